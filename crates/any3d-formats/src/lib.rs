@@ -1,1 +1,26 @@
-//! Readers and writers.
+//! Readers and writers: bytes to plain host data and back.
+//!
+//! [`read_volume`] reads NIfTI, NRRD, NumPy and VTI files, and [`read_raw_volume`] headerless ones.
+//! [`write_mesh`] writes PLY, OBJ, STL and GLB. The file's name picks the format.
+//!
+//! ```no_run
+//! use any3d_formats::{Mesh, read_volume, write_mesh};
+//!
+//! let scan = read_volume("scan.nii.gz")?;
+//! println!("{:?} samples with values in {:?}", scan.size, scan.value_range());
+//!
+//! let corners = vec![[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+//! write_mesh("triangle.ply", &Mesh::new(corners, vec![[0, 1, 2]]))?;
+//! # Ok::<(), any3d_formats::Error>(())
+//! ```
+
+mod error;
+mod io;
+mod mesh;
+mod sample;
+mod volume;
+
+pub use error::{Error, ErrorKind, Result};
+pub use mesh::{Mesh, MeshFormat, write_mesh};
+pub use sample::{SampleType, Values};
+pub use volume::{RawLayout, Volume, read_raw_volume, read_volume};

@@ -1,0 +1,70 @@
+//! Replaces a file all at once, or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use crate::Result;
+use crate::error::bail;
+
+/// Runs `write` on a temporary file beside `path`, then renames that to `path`.
+pub(crate) fn write_atomically(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    // A symbolic link is written through, not replaced.
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    if fs::metadata(&target).is_ok_and(|existing| !existing.is_file()) {
+        bail!(Invalid, "this exists and is not a regular file");
+    }
+    let folder = target.parent().unwrap_or(&target);
+    let fill = |file: &File| {
+        let mut out = BufWriter::new(file);
+        write(&mut out).and_then(|()| out.flush())
+    };
+    let mut names = tempfile::Builder::new();
+    names.prefix(".any3d-");
+
+    #[cfg(target_os = "linux")]
+    if let Some(unnamed) = linux::UnnamedFile::create_in(folder) {
+        fill(&unnamed.file)?;
+        let named = names.make_in(folder, |name| unnamed.link(name))?;
+        return Ok(named.persist(&target).map_err(io::Error::from)?);
+    }
+
+    // `tempfile_in` would make the file private to its owner.
+    let named = names.make_in(folder, |name| File::create_new(name))?;
+    fill(named.as_file())?;
+    named.persist(&target).map_err(io::Error::from)?;
+    Ok(())
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::fs::File;
+    use std::io;
+    use std::os::fd::AsRawFd;
+    use std::path::{Path, PathBuf};
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+
+    /// A file with no name until it is complete, so that even a killed process leaves nothing behind.
+    pub struct UnnamedFile {
+        pub file: File,
+        handle: PathBuf,
+    }
+
+    impl UnnamedFile {
+        /// `None` where the file system lacks `O_TMPFILE` or /proc is not mounted.
+        pub fn create_in(folder: &Path) -> Option<Self> {
+            let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+            let file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok()?);
+            let handle = PathBuf::from(format!("/proc/self/fd/{}", file.as_raw_fd()));
+            handle.exists().then_some(Self { file, handle })
+        }
+
+        pub fn link(&self, name: &Path) -> io::Result<()> {
+            Ok(rustix::fs::linkat(CWD, &self.handle, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+        }
+    }
+}
