@@ -1,0 +1,53 @@
+//! One lane's view of its group.
+
+/// The most waves that a group can have: 1024 lanes in waves of 32.
+pub const MAX_WAVES: u32 = 32;
+
+/// The context of a group kernel, which a GPU and the lane simulator implement.
+///
+/// All lanes of a group must reach each barrier, and all lanes of a wave each wave operation.
+/// A wave operation orders no memory.
+pub trait Lane {
+    /// This group's index in the launch.
+    fn group(&self) -> usize;
+
+    /// This lane's index in its group.
+    fn index(&self) -> u32;
+
+    /// The number of lanes in a group.
+    fn group_size(&self) -> u32;
+
+    /// The number of lanes in a wave: 32 or 64.
+    fn wave_width(&self) -> u32;
+
+    /// Waits for the whole group, whose earlier writes then show.
+    #[track_caller]
+    fn barrier(&self);
+
+    /// One bit for each lane of the wave, set where `vote` is true.
+    #[track_caller]
+    fn ballot(&self, vote: bool) -> u64;
+
+    /// The `value` of the wave's lane `source`, taken modulo the wave width.
+    #[track_caller]
+    fn shuffle(&self, value: u32, source: u32) -> u32;
+
+    /// The wrapping sum of `value` over the wave, in every lane.
+    #[track_caller]
+    fn wave_sum(&self, value: u32) -> u32;
+
+    /// Lets other groups run. Call it in each turn of a loop that waits for one.
+    fn pause(&self);
+
+    /// The index of this lane's wave in its group.
+    #[inline(always)]
+    fn wave(&self) -> u32 {
+        self.index() / self.wave_width()
+    }
+
+    /// This lane's index in its wave.
+    #[inline(always)]
+    fn index_in_wave(&self) -> u32 {
+        self.index() % self.wave_width()
+    }
+}

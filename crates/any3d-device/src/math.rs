@@ -1,0 +1,54 @@
+//! Floating-point functions that `core` lacks or leaves open.
+//!
+//! The operators and all functions here but the `fast_` ones give the same bits on every device, apart
+//! from the payload of a NaN. Denormals are kept, and a multiply and an add fuse only through [`fma`].
+
+use crate::platform;
+
+/// `a * b + c` with one rounding.
+#[inline(always)]
+pub fn fma(a: f32, b: f32, c: f32) -> f32 {
+    platform::any3d_fma(a, b, c)
+}
+
+/// The correctly rounded square root.
+#[inline(always)]
+pub fn sqrt(x: f32) -> f32 {
+    platform::any3d_sqrt(x)
+}
+
+/// The largest integer that is not above `x`.
+#[inline(always)]
+pub fn floor(x: f32) -> f32 {
+    platform::any3d_floor(x)
+}
+
+/// The smaller value. A NaN loses to a number, and `a` wins a tie, such as that of 0 and -0.
+#[inline(always)]
+pub fn min(a: f32, b: f32) -> f32 {
+    if b < a || a.is_nan() { b } else { a }
+}
+
+/// The larger value. A NaN loses to a number, and `a` wins a tie, such as that of 0 and -0.
+#[inline(always)]
+pub fn max(a: f32, b: f32) -> f32 {
+    if b > a || a.is_nan() { b } else { a }
+}
+
+/// The value of an IEEE half-precision number.
+#[inline(always)]
+pub fn from_f16_bits(bits: u16) -> f32 {
+    platform::any3d_from_f16(bits as u32)
+}
+
+/// Two to the power `x`, within a relative error of 1e-6. Denormal results may be zero.
+#[inline(always)]
+pub fn fast_exp2(x: f32) -> f32 {
+    platform::any3d_fast_exp2(x)
+}
+
+/// `1 / sqrt(x)` for a normal `x`, within a relative error of 1e-6.
+#[inline(always)]
+pub fn fast_rsqrt(x: f32) -> f32 {
+    platform::any3d_fast_rsqrt(x)
+}
