@@ -10,7 +10,7 @@ use crate::error::bail;
 
 /// More than the headers and the JSON ever take.
 const MAX_OVERHEAD_BYTES: u64 = 2048;
-const ASSET: &str = r#""asset":{"version":"2.0","generator":"any3d"},"scene":0"#;
+const SCENE: &str = r#""asset":{"version":"2.0","generator":"any3d"},"scene":0,"scenes":[{"nodes":[0]}]"#;
 
 const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;
@@ -26,14 +26,16 @@ pub(super) fn check_size(mesh: &Mesh) -> Result<()> {
 }
 
 pub(super) fn write(out: &mut dyn Write, mesh: &Mesh) -> io::Result<()> {
-    // glTF forbids empty accessors and buffers, so a mesh with no faces is an empty scene.
     if mesh.faces.is_empty() {
-        return write_start(out, &format!(r#"{{{ASSET},"scenes":[{{}}]}}"#), 0);
+        // glTF forbids an empty accessor, so there is no mesh. VTK insists on a node and a buffer.
+        write_start(
+            out,
+            &format!(r#"{{{SCENE},"nodes":[{{"name":"empty"}}],"buffers":[{{"byteLength":4}}]}}"#),
+            4,
+        )?;
+        return out.write_all(&[0; 4]);
     }
-    let buffer_len = buffer_len(mesh) as u32;
-    write_start(out, &json(mesh), 8 + buffer_len)?;
-    out.write_all(&buffer_len.to_le_bytes())?;
-    out.write_all(b"BIN\0")?;
+    write_start(out, &json(mesh), buffer_len(mesh) as u32)?;
     write_records(out, mesh.vertices.len(), |vertex, bytes| push_floats(bytes, mesh.vertices[vertex]))?;
     write_records(out, mesh.faces.len(), |face, bytes| push_indices(bytes, mesh.faces[face]))?;
     let normals = mesh.normals.as_deref().unwrap_or_default();
@@ -47,14 +49,16 @@ fn buffer_len(mesh: &Mesh) -> u64 {
     12 * (mesh.vertices.len() + mesh.faces.len() + mesh.normals.as_ref().map_or(0, Vec::len)) as u64
 }
 
-/// The file's header and the JSON chunk, which `rest` more bytes follow.
-fn write_start(out: &mut dyn Write, json: &str, rest: u32) -> io::Result<()> {
+/// Everything before the buffer's bytes.
+fn write_start(out: &mut dyn Write, json: &str, buffer_len: u32) -> io::Result<()> {
     let padded = json.len().next_multiple_of(4);
     out.write_all(b"glTF")?;
-    for word in [2, 20 + padded as u32 + rest, padded as u32] {
+    for word in [2, 28 + padded as u32 + buffer_len, padded as u32] {
         out.write_all(&word.to_le_bytes())?;
     }
-    write!(out, "JSON{json:padded$}")
+    write!(out, "JSON{json:padded$}")?;
+    out.write_all(&buffer_len.to_le_bytes())?;
+    out.write_all(b"BIN\0")
 }
 
 fn json(mesh: &Mesh) -> String {
@@ -77,7 +81,7 @@ fn json(mesh: &Mesh) -> String {
         attributes += r#","NORMAL":2"#;
     }
     let members = [
-        format!(r#"{ASSET},"scenes":[{{"nodes":[0]}}],"nodes":[{{"mesh":0}}]"#),
+        format!(r#"{SCENE},"nodes":[{{"mesh":0}}]"#),
         format!(r#""meshes":[{{"primitives":[{{"attributes":{{{attributes}}},"indices":1,"mode":4}}]}}]"#),
         format!(r#""accessors":[{}]"#, accessors.join(",")),
         format!(r#""bufferViews":[{}]"#, views.join(",")),

@@ -27,8 +27,8 @@ pub(super) struct Field {
 }
 
 impl Header {
-    /// Leaves `input` at the first byte after the header.
-    pub fn read(input: &mut Input) -> Result<Self> {
+    /// Leaves `input` at the first byte after the header. A `detached` one is the whole file.
+    pub fn read(input: &mut Input, detached: bool) -> Result<Self> {
         Signature::Nrrd.check(input.fill_buf()?)?;
         let mut header = Self { fields: Vec::new(), lines: 0 };
         let mut input = input.take(MAX_HEADER_BYTES);
@@ -41,8 +41,7 @@ impl Header {
             let line = String::from_utf8_lossy(&bytes);
             match line.trim() {
                 magic if header.lines == 1 => check_version(magic.trim_start_matches('\u{feff}'))?,
-                // Only attached data needs a blank line before it; a detached header goes on.
-                "" if header.get("data file").is_none() => break,
+                "" if !detached && header.get("data file").is_none() => break,
                 "" => {}
                 comment if comment.starts_with('#') => {}
                 line => header.add(line).map_err(|error| error.at(format_args!("line {}", header.lines)))?,
@@ -56,7 +55,7 @@ impl Header {
         let Some((written, value)) = line.split_once(':') else {
             bail!(
                 Invalid,
-                "{} is not `field: value`, a comment or the blank line before the data",
+                "{} is not `field: value` or a comment; data needs a blank line before it, in a .nrrd file",
                 quoted(line)
             );
         };
@@ -113,6 +112,9 @@ impl Field {
 }
 
 fn check_version(magic: &str) -> Result<()> {
+    if magic.contains('\r') {
+        bail!(Invalid, "lines end with a carriage return alone; save the file with LF or CRLF line ends");
+    }
     if !matches!(magic, "NRRD00.01" | "NRRD0001" | "NRRD0002" | "NRRD0003" | "NRRD0004" | "NRRD0005") {
         bail!(Unsupported, "line 1: {} is not NRRD0001 to NRRD0005 on a line of its own", quoted(magic));
     }

@@ -9,7 +9,7 @@ use std::path::Path;
 use self::header::{Field, Header};
 use super::{Volume, shape};
 use crate::error::{bail, quoted};
-use crate::io::{Gunzip, Input};
+use crate::io::{Gunzip, Input, has_suffix};
 use crate::sample::StoredArray;
 use crate::{Result, SampleType, Values};
 
@@ -30,7 +30,7 @@ struct Storage {
 }
 
 pub(super) fn read(mut input: Input, path: &Path) -> Result<Volume> {
-    let header = Header::read(&mut input)?;
+    let header = Header::read(&mut input, has_suffix(path, ".nhdr"))?;
     let (size, index_to_world) = grid::read(&header)?;
     let storage = Storage::new(&header, shape::sample_count(size)?)?;
     let values = match header.get("data file") {
