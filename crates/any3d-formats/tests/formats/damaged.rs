@@ -1,0 +1,103 @@
+//! Files that are cut, corrupted or misnamed.
+
+use std::{fs, io};
+
+use any3d_formats::ErrorKind::*;
+use any3d_formats::read_volume;
+
+use crate::support::*;
+
+const FIXTURES: [&str; 11] = [
+    "qform.nii",
+    "v2_sform.nii.gz",
+    "raw_big.nrrd",
+    "gzip.nrrd",
+    "ascii.nrrd",
+    "c.npy",
+    "fortran_big.npy",
+    "ascii_cells.vti",
+    "inline.vti",
+    "base64_zlib.vti",
+    "raw_lz4_big.vti",
+];
+
+#[test]
+fn every_truncation_is_an_error() {
+    for name in FIXTURES {
+        let bytes = fixture(name);
+        // A final line break is optional, and a cut inside the last number of a text leaves a number.
+        let needed = match name {
+            "ascii.nrrd" => bytes.trim_ascii_end().len() - 2,
+            _ if name.ends_with(".vti") => bytes.trim_ascii_end().len(),
+            _ => bytes.len(),
+        };
+        for len in 0..needed {
+            assert!(read_bytes(name, &bytes[..len]).is_err(), "{name} cut to {len} bytes");
+        }
+        let kind = read_bytes(name, &bytes[..needed - 3]).unwrap_err().kind();
+        assert_eq!(kind, Truncated, "{name}");
+    }
+}
+
+#[test]
+fn mutated_files_give_an_error_or_a_consistent_volume() {
+    const INSERTS: [&[u8]; 8] =
+        [b"-", b"0", b"nan", b"4294967296", b"18446744073709551615", b"\n", b"<", b"\xff\xff\xff\x7f"];
+    let rounds = std::env::var("ANY3D_FUZZ_ROUNDS").map_or(500, |rounds| rounds.parse().unwrap());
+    let mut state = 1u64;
+    let mut below = |bound: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 33) as usize % bound
+    };
+    let folder = tempfile::tempdir().unwrap();
+    for name in FIXTURES {
+        let (clean, path) = (fixture(name), folder.path().join(name));
+        for _ in 0..rounds {
+            let mut bytes = clean.clone();
+            for _ in 0..=below(3) {
+                let (at, insert) = (below(bytes.len()), INSERTS[below(INSERTS.len())]);
+                match below(4) {
+                    0 => bytes[at] = below(256) as u8,
+                    1 => bytes[at..].iter_mut().zip(insert).for_each(|(byte, new)| *byte = *new),
+                    2 => drop(bytes.splice(at..at, insert.iter().copied())),
+                    _ => drop(bytes.remove(at)),
+                }
+            }
+            fs::write(&path, &bytes).unwrap();
+            match read_volume(&path) {
+                Ok(volume) => {
+                    assert_eq!(volume.values.len(), volume.size.iter().product::<usize>());
+                    assert!(volume.index_to_world.as_flattened().iter().all(|entry| entry.is_finite()));
+                }
+                Err(error) => assert!(!matches!(error.kind(), Io(_) | OutOfMemory), "{error}"),
+            }
+            fs::remove_file(&path).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_mislabelled_file_says_what_it_looks_like() {
+    let files = [
+        ("qform.nii", "a NIfTI file"),
+        ("v2_sform.nii.gz", "a gzip file"),
+        ("gzip.nrrd", "a NRRD file"),
+        ("c.npy", "a NumPy array"),
+        ("inline.vti", "an XML file"),
+    ];
+    for (content, description) in files {
+        let hint = format!("it looks like {description}");
+        for (name, _) in files.into_iter().filter(|&(name, _)| name != content) {
+            assert_error(read_bytes(name, fixture(content)), Mislabelled, &hint);
+        }
+        assert_error(read_bytes("a.dat", fixture(content)), UnknownFormat, &hint);
+    }
+    assert_error(read_bytes("a.nii.gz", gzip(&fixture("c.npy"))), Mislabelled, "NumPy");
+    assert_error(read_bytes("a.nii.gz", "<!DOCTYPE html>"), Mislabelled, "web page");
+}
+
+#[test]
+fn a_missing_file_or_a_folder_is_named() {
+    assert_error(read_volume(fixture_path("none.raw")), Io(io::ErrorKind::NotFound), "none.raw");
+    assert_error(read_volume(fixture_path("")), Invalid, "a folder");
+}
