@@ -1,0 +1,29 @@
+//! Device memory, and where it comes from.
+
+mod buffer;
+mod mailbox;
+mod pool;
+
+use std::any::Any;
+
+pub use buffer::{Buffer, Input};
+pub use mailbox::{Mailbox, Posted};
+pub(crate) use pool::Pool;
+
+use crate::Result;
+
+/// One allocation, which dropping frees.
+pub trait Memory: Any + Send + Sync {
+    /// The address of its first byte, on its device.
+    fn address(&self) -> u64;
+}
+
+/// A source of device memory, such as PyTorch's allocator. See [`Device::with_allocator`](crate::Device::with_allocator).
+///
+/// # Safety
+/// The memory is the device's, has the size asked for, is aligned to 16 bytes and is used by nothing else.
+/// Once it is dropped, it is reused only after the work that was queued on the device's stream by then.
+pub unsafe trait Allocator: Send + Sync {
+    /// Allocates `bytes`, which is not zero.
+    fn allocate(&self, bytes: usize) -> Result<Box<dyn Memory>>;
+}
