@@ -30,7 +30,9 @@ macro_rules! for_each_piece {
         }
     };
     ($atomic:ty, $pointer:ident, $value:ident, |$cell:ident, $plain:ident| $body:expr) => {
-        for (piece, $plain) in bytemuck::cast_slice_mut(core::slice::from_mut(&mut $value)).iter_mut().enumerate() {
+        for (piece, $plain) in
+            bytemuck::cast_slice_mut(core::slice::from_mut(&mut $value)).iter_mut().enumerate()
+        {
             // SAFETY: the caller passes a valid pointer, and a piece is as aligned as the element.
             let $cell = unsafe { &*$pointer.cast::<$atomic>().add(piece) };
             $body;

@@ -54,9 +54,15 @@ impl Signature {
     }
 
     const fn new<K: Argument>(lanes: u32, shared_bytes: usize) -> Self {
-        assert!(lanes > 0 && lanes <= 1024 && lanes.is_multiple_of(64), "LANES is a multiple of 64, up to 1024");
+        assert!(
+            lanes > 0 && lanes <= 1024 && lanes.is_multiple_of(64),
+            "LANES is a multiple of 64, up to 1024"
+        );
         assert!(shared_bytes <= 48 << 10, "SHARED_BYTES is at most 48 KiB");
-        assert!(size_of::<Launch<K>>() <= 4096 && align_of::<Launch<K>>() == 8, "arguments take at most 4 KiB");
+        assert!(
+            size_of::<Launch<K>>() <= 4096 && align_of::<Launch<K>>() == 8,
+            "arguments take at most 4 KiB"
+        );
         Self {
             argument_bytes: size_of::<Launch<K>>() as u64,
             layout: K::LAYOUT,

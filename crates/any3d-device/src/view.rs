@@ -88,9 +88,15 @@ macro_rules! view {
             /// The same memory as whole elements of `U`, or `None` if it is not aligned for them.
             #[inline(always)]
             pub fn try_cast<U: Element>(&self) -> Option<$view<'a, U>> {
-                let aligned = align_of::<U>() <= align_of::<T>() || self.address.is_multiple_of(align_of::<U>() as u64);
+                let aligned =
+                    align_of::<U>() <= align_of::<T>() || self.address.is_multiple_of(align_of::<U>() as u64);
                 let len = self.len * size_of::<T>() / size_of::<U>();
-                aligned.then_some($view { address: self.address, len, owner: self.owner, borrow: PhantomData })
+                aligned.then_some($view {
+                    address: self.address,
+                    len,
+                    owner: self.owner,
+                    borrow: PhantomData,
+                })
             }
 
             /// Like [`Self::try_cast`], but panics if the memory is not aligned.
@@ -115,7 +121,8 @@ macro_rules! view {
 
         // SAFETY: the view is `repr(C)` and reports its own owner.
         unsafe impl<T: Element> Argument for $view<'_, T> {
-            const LAYOUT: u64 = fingerprint(stringify!($view), &[size_of::<T>() as u64, align_of::<T>() as u64]);
+            const LAYOUT: u64 =
+                fingerprint(stringify!($view), &[size_of::<T>() as u64, align_of::<T>() as u64]);
 
             fn belongs_to(&self, owner: Owner) -> bool {
                 self.len == 0 || self.owner == owner

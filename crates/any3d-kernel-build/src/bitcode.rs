@@ -57,7 +57,8 @@ impl KernelCrate<'_> {
             .arg(format!("--emit=llvm-bc={}", bitcode.display()));
         run(&mut cargo)?;
 
-        let library = target_folder.join(vendor.triple()).join(format!("release/lib{}_gpu.d", self.symbol_name()));
+        let library =
+            target_folder.join(vendor.triple()).join(format!("release/lib{}_gpu.d", self.symbol_name()));
         for source in dependencies(&fs::read_to_string(library)?) {
             // The cache holds the wrapper and `core`, which change only with this crate or the compiler.
             if !Path::new(&source).starts_with(self.cache) {
@@ -91,7 +92,8 @@ impl KernelCrate<'_> {
             }
         }
         // The GPU gets the versions of dependencies that the host has.
-        if let Some(lock) = source.ancestors().map(|root| root.join("Cargo.lock")).find(|lock| lock.exists()) {
+        if let Some(lock) = source.ancestors().map(|root| root.join("Cargo.lock")).find(|lock| lock.exists())
+        {
             fs::write(folder.join("Cargo.lock"), fs::read(lock)?)?;
         }
         Ok(folder)
@@ -100,8 +102,10 @@ impl KernelCrate<'_> {
 
 /// Whether a variable is meant for the host's build. Those about registries and the network stay.
 fn steers_the_outer_build(name: &str) -> bool {
-    let prefixes = ["CARGO_BUILD_", "CARGO_CFG_", "CARGO_FEATURE_", "CARGO_PROFILE_", "CARGO_TARGET_", "CLIPPY_"];
-    prefixes.iter().any(|prefix| name.starts_with(prefix)) || ["RUSTFLAGS", "CARGO_INCREMENTAL"].contains(&name)
+    let prefixes =
+        ["CARGO_BUILD_", "CARGO_CFG_", "CARGO_FEATURE_", "CARGO_PROFILE_", "CARGO_TARGET_", "CLIPPY_"];
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
+        || ["RUSTFLAGS", "CARGO_INCREMENTAL"].contains(&name)
 }
 
 /// The source files in a Makefile rule, where a space in a name has a backslash before it.

@@ -23,20 +23,25 @@ pub(crate) fn images(kernels: &KernelCrate, targets: &[Target], folder: &Path) -
         }
         let bitcode = kernels.bitcode(&toolchain, vendor)?;
         let job = Job { toolchain: &toolchain, llvm, bitcode, crate_name: kernels.symbol_name(), folder };
-        in_parallel(targets, |target| job.update(target).map_err(|error| format!("{}: {error}", target.name).into()))?;
+        in_parallel(targets, |target| {
+            job.update(target).map_err(|error| format!("{}: {error}", target.name).into())
+        })?;
     }
     Ok(())
 }
 
 fn in_parallel(targets: Vec<Target>, work: impl Fn(Target) -> Result<()> + Sync) -> Result<()> {
-    let threads = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1).min(targets.len());
+    let threads =
+        env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1).min(targets.len());
     let queue = Mutex::new(targets);
     let worker = || std::iter::from_fn(|| queue.lock().ok()?.pop()).try_for_each(&work);
     thread::scope(|scope| {
         // LLVM recurses deeply on large kernels.
         let spawn = |_| thread::Builder::new().stack_size(64 << 20).spawn_scoped(scope, worker);
         let workers = (0..threads).map(spawn).collect::<std::io::Result<Vec<_>>>()?;
-        workers.into_iter().try_for_each(|worker| worker.join().unwrap_or(Err("the kernel build panicked".into())))
+        workers
+            .into_iter()
+            .try_for_each(|worker| worker.join().unwrap_or(Err("the kernel build panicked".into())))
     })
 }
 
@@ -62,8 +67,8 @@ impl Job<'_> {
 
         let machine = Machine::new(self.llvm, target)?;
         let passes = match target.vendor() {
-            Vendor::Nvidia => "globaldce,default<O3>",
-            Vendor::Amd => "globaldce,default<O3>,amdgpu-attributor",
+            Vendor::Nvidia => "globaldce,always-inline,default<O3>",
+            Vendor::Amd => "globaldce,always-inline,default<O3>,amdgpu-attributor",
         };
         module.optimise(&machine, passes)?;
         if let Some(name) = module.undefined_function() {
@@ -76,7 +81,12 @@ impl Job<'_> {
 
     /// Covers all that decides an image, this crate's own source included.
     fn hash(&self, target: Target) -> String {
-        let builder = [include_str!("compile.rs"), include_str!("shim.rs"), include_str!("llvm/module.rs")];
+        let builder = [
+            include_str!("compile.rs"),
+            include_str!("shim.rs"),
+            include_str!("llvm/api.rs"),
+            include_str!("llvm/module.rs"),
+        ];
         let mut hasher = DefaultHasher::new();
         (&self.bitcode, shim::source(target, &[]), target.features(), builder).hash(&mut hasher);
         format!("{:016x}", hasher.finish())
@@ -86,13 +96,17 @@ impl Job<'_> {
     fn kernels(&self, signatures: Vec<(String, Vec<u8>)>) -> Result<Vec<Kernel>> {
         let own = signatures.iter().filter(|(name, _)| name.starts_with(&self.crate_name));
         own.map(|(name, bytes)| {
-            Kernel::new(name, &bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect::<Vec<_>>())
+            Kernel::new(
+                name,
+                &bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect::<Vec<_>>(),
+            )
         })
         .collect()
     }
 
     fn link_code_object(&self, target: Target, object: &[u8]) -> Result<Vec<u8>> {
-        let [input, output] = ["o", "hsaco"].map(|extension| self.folder.join(format!("{}.{extension}", target.name)));
+        let [input, output] =
+            ["o", "hsaco"].map(|extension| self.folder.join(format!("{}.{extension}", target.name)));
         fs::write(&input, object)?;
         let mut linker = Command::new(self.toolchain.linker());
         run(linker.args(["-flavor", "gnu", "-shared", "--no-undefined"]).arg(&input).arg("-o").arg(&output))?;

@@ -37,7 +37,13 @@ pub(crate) fn is_current(folder: &Path, target: Target, hash: &str) -> bool {
     list.is_ok_and(|list| list.lines().next() == Some(hash))
 }
 
-pub(crate) fn store(folder: &Path, target: Target, hash: &str, kernels: &[Kernel], image: &[u8]) -> Result<()> {
+pub(crate) fn store(
+    folder: &Path,
+    target: Target,
+    hash: &str,
+    kernels: &[Kernel],
+    image: &[u8],
+) -> Result<()> {
     let mut list = format!("{hash}\n");
     for Kernel { name, argument_bytes, layout, lanes, shared_bytes } in kernels {
         writeln!(list, "{name} {argument_bytes} {layout} {lanes} {shared_bytes}")?;
@@ -45,7 +51,10 @@ pub(crate) fn store(folder: &Path, target: Target, hash: &str, kernels: &[Kernel
     // The list vouches for the image, so an interrupted build must leave it empty.
     let list_path = folder.join(format!("{}.kernels", target.name));
     fs::write(&list_path, "")?;
-    fs::write(folder.join(format!("{}.image", target.name)), miniz_oxide::deflate::compress_to_vec_zlib(image, 9))?;
+    fs::write(
+        folder.join(format!("{}.image", target.name)),
+        miniz_oxide::deflate::compress_to_vec_zlib(image, 9),
+    )?;
     Ok(fs::write(list_path, list)?)
 }
 

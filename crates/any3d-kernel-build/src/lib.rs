@@ -73,7 +73,11 @@ fn try_build(package: &str, folder: &str) -> Result<()> {
     lock.lock()?;
     if !targets.is_empty() {
         let source = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join(folder);
-        compile::images(&bitcode::KernelCrate { package, source: &source, cache: &cache }, &targets, &images)?;
+        compile::images(
+            &bitcode::KernelCrate { package, source: &source, cache: &cache },
+            &targets,
+            &images,
+        )?;
     }
     images::embed(&images, &targets, &out)
 }

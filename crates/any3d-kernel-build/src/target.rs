@@ -19,8 +19,8 @@ const DEFAULTS: [&str; 11] = [
 
 /// Built only when named, for runtimes too old for generic code objects.
 const ON_REQUEST: [&str; 13] = [
-    "gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036", "gfx1102", "gfx1103", "gfx1150",
-    "gfx1151", "gfx1152", "gfx1200",
+    "gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036", "gfx1102", "gfx1103",
+    "gfx1150", "gfx1151", "gfx1152", "gfx1200",
 ];
 
 /// A maker of GPUs.
@@ -101,7 +101,8 @@ mod tests {
 
     #[test]
     fn a_list_is_sorted_and_checked() {
-        let names: Vec<_> = Target::parse_list("gfx1030, sm_70,sm_70").unwrap().iter().map(|t| t.name).collect();
+        let names: Vec<_> =
+            Target::parse_list("gfx1030, sm_70,sm_70").unwrap().iter().map(|t| t.name).collect();
         assert_eq!(names, ["sm_70", "gfx1030"]);
         assert!(Target::parse_list("none").unwrap().is_empty());
         assert!(Target::parse_list("sm_70,gfx9000").unwrap_err().to_string().contains("\"gfx9000\""));

@@ -73,7 +73,15 @@ impl Toolchain {
             folders.into_iter().find(|folder| folder.join("Cargo.lock").exists())
         };
         let mut conda = Command::new("micromamba");
-        conda.args(["create", "--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]);
+        conda.args([
+            "create",
+            "--yes",
+            "--quiet",
+            "--no-deps",
+            "--override-channels",
+            "--channel",
+            "conda-forge",
+        ]);
         conda.arg("--prefix").arg(&prefix).arg(format!("rust-src={PINNED}"));
         let mut rustup = Command::new("rustup");
         rustup.args(["component", "add", "rust-src"]);

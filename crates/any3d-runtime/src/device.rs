@@ -85,7 +85,12 @@ impl Device {
     /// The same queue, with new buffers taken from the caller's allocator instead of any3d's pool.
     pub fn with_allocator(&self, allocator: Arc<dyn Allocator>) -> Self {
         let Handle { owner, engine, pool, .. } = &*self.0;
-        Self(Arc::new(Handle { owner: *owner, engine: engine.clone(), pool: pool.clone(), allocator: Some(allocator) }))
+        Self(Arc::new(Handle {
+            owner: *owner,
+            engine: engine.clone(),
+            pool: pool.clone(),
+            allocator: Some(allocator),
+        }))
     }
 
     /// What the device is.
@@ -106,6 +111,11 @@ impl Device {
     /// Hands the memory that the pool keeps for reuse back to the system.
     pub fn release_cached_memory(&self) {
         self.0.pool.release();
+    }
+
+    /// The most bytes that buffers from the pool have held at once, since this was last called.
+    pub fn take_peak_memory(&self) -> usize {
+        self.0.pool.take_peak()
     }
 
     pub(crate) fn owner(&self) -> Owner {

@@ -31,7 +31,9 @@ impl Engine {
         match self.stream() {
             // A device that has failed keeps its memory, and its next call reports why.
             // SAFETY: the queued work is done, and the caller vouches for the rest.
-            Some(stream) => _ = self.synchronize().and(stream.gpu.with(|driver| unsafe { driver.free(address) })),
+            Some(stream) => {
+                _ = self.synchronize().and(stream.gpu.with(|driver| unsafe { driver.free(address) }))
+            }
             // SAFETY: the caller vouches for the memory.
             None => unsafe { cpu::free(address, bytes) },
         }

@@ -37,13 +37,20 @@ impl Kernels {
     }
 
     /// The image for `target`, if it has the kernel and was built for the host's `signature` of it.
-    pub(crate) fn find(&self, target: &str, name: &'static str, signature: Signature) -> Result<&'static Image> {
+    pub(crate) fn find(
+        &self,
+        target: &str,
+        name: &'static str,
+        signature: Signature,
+    ) -> Result<&'static Image> {
         let fail = |problem: String| Error::Kernel { name, problem };
         let image = self.images.iter().find(|image| image.target == target);
         let image = image.ok_or_else(|| fail(format!("this build has no image for {target}")))?;
         match image.kernels.iter().find(|(listed, _)| *listed == name) {
             Some((_, built)) if *built == signature => Ok(image),
-            Some(_) => Err(fail(format!("the {target} image was built for other arguments; rebuild the images"))),
+            Some(_) => {
+                Err(fail(format!("the {target} image was built for other arguments; rebuild the images")))
+            }
             None => Err(fail(format!("the {target} image does not have it; rebuild the images"))),
         }
     }
@@ -93,7 +100,8 @@ mod tests {
     fn an_image_built_for_other_arguments_is_refused() {
         const BUILT: Signature = Signature { argument_bytes: 40, layout: 7, lanes: 256, shared_bytes: 0 };
         let kernels = Kernels { images: const { &[Image::new("sm_70", &[], &[("scale", BUILT)])] } };
-        let refusal = |target, name, signature| kernels.find(target, name, signature).err().unwrap().to_string();
+        let refusal =
+            |target, name, signature| kernels.find(target, name, signature).err().unwrap().to_string();
         assert!(kernels.find("sm_70", "scale", BUILT).is_ok());
         assert!(refusal("sm_70", "scale", Signature { layout: 8, ..BUILT }).contains("other arguments"));
         assert!(refusal("sm_70", "shift", BUILT).contains("does not have it"));

@@ -11,6 +11,9 @@ use crate::{Result, Toolchain};
 pub(super) type Ref = *mut c_void;
 pub(super) type Message = *mut c_char;
 
+/// An array that a loop walks stays in registers only if the loop unrolls, which is worth more code than on a CPU.
+const OPTIONS: [&CStr; 2] = [c"any3d", c"-unroll-threshold-aggressive=1200"];
+
 macro_rules! functions {
     ($($name:ident($($argument:ty),*) $(-> $result:ty)?;)*) => {
         /// A loaded LLVM, with its NVPTX and AMDGPU back ends ready.
@@ -31,6 +34,7 @@ macro_rules! functions {
 }
 
 functions! {
+    ParseCommandLineOptions(c_int, *const *const c_char, *const c_char);
     ContextCreate() -> Ref;
     ContextDispose(Ref);
     CreateMemoryBufferWithMemoryRangeCopy(*const u8, usize, *const c_char) -> Ref;
@@ -90,7 +94,16 @@ impl Llvm {
                 // SAFETY: these functions take nothing and return nothing.
                 unsafe { library.get::<unsafe extern "C" fn()>(format!("LLVMInitialize{part}"))?() };
             }
-            Self::bind(library)
+            let llvm = Self::bind(library)?;
+            // SAFETY: the options are C strings, and nothing else uses LLVM yet.
+            unsafe {
+                (llvm.ParseCommandLineOptions)(
+                    OPTIONS.len() as c_int,
+                    OPTIONS.map(CStr::as_ptr).as_ptr(),
+                    c"".as_ptr(),
+                )
+            };
+            Ok(llvm)
         });
         loaded.as_ref().map_err(|error| format!("cannot load rustc's LLVM: {error:?}").into())
     }

@@ -19,8 +19,17 @@ impl Disassembler {
         let (cpu, features) = (CString::new(target.name)?, CString::new(target.features())?);
         let none = null_mut();
         // SAFETY: the strings outlive the call, and the callbacks are optional.
-        let raw =
-            unsafe { (llvm.CreateDisasmCPUFeatures)(triple.as_ptr(), cpu.as_ptr(), features.as_ptr(), none, 0, none, none) };
+        let raw = unsafe {
+            (llvm.CreateDisasmCPUFeatures)(
+                triple.as_ptr(),
+                cpu.as_ptr(),
+                features.as_ptr(),
+                none,
+                0,
+                none,
+                none,
+            )
+        };
         if raw.is_null() {
             return Err(format!("LLVM has no disassembler for {}", target.name).into());
         }
@@ -32,7 +41,14 @@ impl Disassembler {
         let mut text = [0_u8; 256];
         // SAFETY: both lengths are those of the buffers.
         let len = unsafe {
-            (self.llvm.DisasmInstruction)(self.raw, code.as_ptr(), code.len() as u64, 0, text.as_mut_ptr().cast(), text.len())
+            (self.llvm.DisasmInstruction)(
+                self.raw,
+                code.as_ptr(),
+                code.len() as u64,
+                0,
+                text.as_mut_ptr().cast(),
+                text.len(),
+            )
         };
         let text = CStr::from_bytes_until_nul(&text).ok()?.to_string_lossy();
         (len > 0).then(|| (text.trim().to_owned(), len))

@@ -32,7 +32,11 @@ impl Context {
         let (llvm, mut raw) = (self.llvm, null_mut());
         // SAFETY: the bytes are copied, and parsing consumes the copy.
         unsafe {
-            let buffer = (llvm.CreateMemoryBufferWithMemoryRangeCopy)(bytes.as_ptr(), bytes.len(), c"kernels".as_ptr());
+            let buffer = (llvm.CreateMemoryBufferWithMemoryRangeCopy)(
+                bytes.as_ptr(),
+                bytes.len(),
+                c"kernels".as_ptr(),
+            );
             llvm.checked(|message| (llvm.ParseIRInContext)(self.raw, buffer, &mut raw, message))?;
         }
         Ok(Module { context: self, llvm, raw })
@@ -64,7 +68,11 @@ impl Machine {
             let (triple, cpu, features) = (triple.as_ptr(), cpu.as_ptr(), features.as_ptr());
             (llvm.CreateTargetMachine)(back_end, triple, cpu, features, AGGRESSIVE, POSITION_INDEPENDENT, 0)
         };
-        Ok(Self { llvm, raw, file_type: if target.vendor() == Vendor::Nvidia { ASSEMBLY_FILE } else { OBJECT_FILE } })
+        Ok(Self {
+            llvm,
+            raw,
+            file_type: if target.vendor() == Vendor::Nvidia { ASSEMBLY_FILE } else { OBJECT_FILE },
+        })
     }
 }
 
@@ -105,7 +113,11 @@ impl Module<'_> {
         // SAFETY: LLVM returns `len` bytes.
         unsafe {
             let start = (self.llvm.GetValueName2)(value, &mut len);
-            if len == 0 { String::new() } else { String::from_utf8_lossy(slice::from_raw_parts(start, len)).into() }
+            if len == 0 {
+                String::new()
+            } else {
+                String::from_utf8_lossy(slice::from_raw_parts(start, len)).into()
+            }
         }
     }
 
@@ -148,10 +160,17 @@ impl Module<'_> {
                 let attribute = (llvm.CreateEnumAttribute)(self.context.raw, kind(name), 0);
                 (llvm.AddAttributeAtIndex)(function, FUNCTION_ATTRIBUTES, attribute);
             };
-            for function in self.functions().into_iter().filter(|&function| (llvm.IsDeclaration)(function) == 0) {
+            for function in
+                self.functions().into_iter().filter(|&function| (llvm.IsDeclaration)(function) == 0)
+            {
                 add(function, "convergent");
                 for key in ["target-cpu", "target-features"] {
-                    (llvm.RemoveStringAttributeAtIndex)(function, FUNCTION_ATTRIBUTES, key.as_ptr(), key.len() as c_uint);
+                    (llvm.RemoveStringAttributeAtIndex)(
+                        function,
+                        FUNCTION_ATTRIBUTES,
+                        key.as_ptr(),
+                        key.len() as c_uint,
+                    );
                 }
                 if !entry_points.contains(&self.name(function).as_str()) {
                     (llvm.SetLinkage)(function, INTERNAL_LINKAGE);
@@ -161,7 +180,11 @@ impl Module<'_> {
                 for block in children(function, llvm.GetFirstBasicBlock, llvm.GetNextBasicBlock) {
                     for instruction in children(block, llvm.GetFirstInstruction, llvm.GetNextInstruction) {
                         if !(llvm.IsACallInst)(instruction).is_null() {
-                            (llvm.RemoveCallSiteEnumAttribute)(instruction, FUNCTION_ATTRIBUTES, kind("noinline"));
+                            (llvm.RemoveCallSiteEnumAttribute)(
+                                instruction,
+                                FUNCTION_ATTRIBUTES,
+                                kind("noinline"),
+                            );
                         }
                     }
                 }
@@ -185,7 +208,11 @@ impl Module<'_> {
             let options = (llvm.CreatePassBuilderOptions)();
             let error = (llvm.RunPasses)(self.raw, passes.as_ptr(), machine.raw, options);
             (llvm.DisposePassBuilderOptions)(options);
-            if error.is_null() { Ok(()) } else { Err(CStr::from_ptr((llvm.GetErrorMessage)(error)).to_str()?.into()) }
+            if error.is_null() {
+                Ok(())
+            } else {
+                Err(CStr::from_ptr((llvm.GetErrorMessage)(error)).to_str()?.into())
+            }
         }
     }
 
@@ -202,9 +229,16 @@ impl Module<'_> {
         // SAFETY: on success the buffer holds the code, and is copied before it is freed.
         unsafe {
             llvm.checked(|message| {
-                (llvm.TargetMachineEmitToMemoryBuffer)(machine.raw, self.raw, machine.file_type, message, &mut buffer)
+                (llvm.TargetMachineEmitToMemoryBuffer)(
+                    machine.raw,
+                    self.raw,
+                    machine.file_type,
+                    message,
+                    &mut buffer,
+                )
             })?;
-            let code = slice::from_raw_parts((llvm.GetBufferStart)(buffer), (llvm.GetBufferSize)(buffer)).to_vec();
+            let code =
+                slice::from_raw_parts((llvm.GetBufferStart)(buffer), (llvm.GetBufferSize)(buffer)).to_vec();
             (llvm.DisposeMemoryBuffer)(buffer);
             Ok(code)
         }

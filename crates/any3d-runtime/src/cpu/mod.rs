@@ -9,7 +9,8 @@ pub(crate) use threads::for_each;
 use crate::{Backend, DeviceInfo};
 
 pub(crate) fn info() -> DeviceInfo {
-    let model = system_value("/proc/cpuinfo", "model name").unwrap_or_else(|| std::env::consts::ARCH.to_owned());
+    let model =
+        system_value("/proc/cpuinfo", "model name").unwrap_or_else(|| std::env::consts::ARCH.to_owned());
     DeviceInfo {
         backend: Backend::Cpu,
         index: 0,

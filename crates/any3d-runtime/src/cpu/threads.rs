@@ -12,7 +12,12 @@ use crate::lock;
 const TASKS_PER_THREAD: usize = 16;
 
 /// Calls `run` for each index below `count`, giving a thread at least `min_task` of them at a time.
-pub(crate) fn for_each<K: Copy + Sync>(count: usize, min_task: usize, kernel: K, run: impl Fn(&K, usize) + Sync) {
+pub(crate) fn for_each<K: Copy + Sync>(
+    count: usize,
+    min_task: usize,
+    kernel: K,
+    run: impl Fn(&K, usize) + Sync,
+) {
     let run_range = |range| run_with_best_vectors(kernel, range, &run);
     let in_parallel = || {
         let task = min_task.max(count / (rayon::current_num_threads() * TASKS_PER_THREAD));
@@ -37,7 +42,8 @@ fn pool() -> Option<&'static ThreadPool> {
     static POOL: Mutex<Option<(u32, &'static ThreadPool)>> = Mutex::new(None);
     let (mut current, process) = (lock(&POOL), std::process::id());
     if current.is_none_or(|(owner, _)| owner != process) {
-        let pool = rayon::ThreadPoolBuilder::new().thread_name(|index| format!("any3d-{index}")).build().ok()?;
+        let pool =
+            rayon::ThreadPoolBuilder::new().thread_name(|index| format!("any3d-{index}")).build().ok()?;
         *current = Some((process, Box::leak(Box::new(pool))));
     }
     current.map(|(_, pool)| pool)

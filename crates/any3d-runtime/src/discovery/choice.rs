@@ -46,15 +46,25 @@ fn best_with_warning() -> DeviceInfo {
 
 /// The discrete GPU with the most memory, else an integrated one, else the CPU with any warning that is due.
 fn best(Survey { devices, problems }: Survey) -> (DeviceInfo, Option<String>) {
-    let rank = |device: &DeviceInfo| (device.backend == Backend::Cpu, device.integrated, Reverse(device.memory_bytes));
+    let rank = |device: &DeviceInfo| {
+        (device.backend == Backend::Cpu, device.integrated, Reverse(device.memory_bytes))
+    };
     let device = devices.into_iter().min_by_key(rank).unwrap_or_else(cpu::info);
-    let unusable: Vec<_> = problems.iter().filter(|problem| problem.gpu_present).map(Problem::to_string).collect();
+    let unusable: Vec<_> =
+        problems.iter().filter(|problem| problem.gpu_present).map(Problem::to_string).collect();
     let is_due = device.backend == Backend::Cpu && !unusable.is_empty();
-    (device, is_due.then(|| format!("any3d runs on the CPU, because it cannot use {}", unusable.join(" Nor "))))
+    (
+        device,
+        is_due.then(|| format!("any3d runs on the CPU, because it cannot use {}", unusable.join(" Nor "))),
+    )
 }
 
 /// The GPU with this index, or without one the first that is usable, integrated GPUs last.
-fn of_vendor(backend: Backend, index: Option<u32>, survey: Survey) -> std::result::Result<DeviceInfo, Problem> {
+fn of_vendor(
+    backend: Backend,
+    index: Option<u32>,
+    survey: Survey,
+) -> std::result::Result<DeviceInfo, Problem> {
     let usable = survey.devices.iter().filter(|device| index.is_none_or(|index| index == device.index));
     if let Some(device) = usable.min_by_key(|device| device.integrated) {
         return Ok(device.clone());
@@ -62,9 +72,17 @@ fn of_vendor(backend: Backend, index: Option<u32>, survey: Survey) -> std::resul
     let applies = |problem: &&Problem| index.is_none() || problem.index.is_none() || problem.index == index;
     Err(survey.problems.iter().find(applies).cloned().unwrap_or_else(|| {
         let count = survey.devices.len() + survey.problems.len();
-        let masks: String = Machine::this().masks(backend).iter().map(|mask| format!(" with {mask}")).collect();
-        let cause = format!("only {count} {backend} GPU{} visible{masks}", if count == 1 { " is" } else { "s are" });
-        Problem { backend, index, cause, cure: "`any3d devices` lists their numbers".into(), gpu_present: true }
+        let masks: String =
+            Machine::this().masks(backend).iter().map(|mask| format!(" with {mask}")).collect();
+        let cause =
+            format!("only {count} {backend} GPU{} visible{masks}", if count == 1 { " is" } else { "s are" });
+        Problem {
+            backend,
+            index,
+            cause,
+            cure: "`any3d devices` lists their numbers".into(),
+            gpu_present: true,
+        }
     }))
 }
 
@@ -77,21 +95,35 @@ mod tests {
     }
 
     fn problem(index: Option<u32>, gpu_present: bool) -> Problem {
-        Problem { backend: Backend::Hip, index, cause: "the cause".into(), cure: "The cure".into(), gpu_present }
+        Problem {
+            backend: Backend::Hip,
+            index,
+            cause: "the cause".into(),
+            cure: "The cure".into(),
+            gpu_present,
+        }
     }
 
     #[test]
     fn auto_prefers_a_discrete_gpu_and_then_more_memory() {
-        let devices =
-            vec![cpu::info(), gpu(Backend::Cuda, 0, 8, false), gpu(Backend::Hip, 0, 64, true), gpu(Backend::Hip, 1, 24, false)];
+        let devices = vec![
+            cpu::info(),
+            gpu(Backend::Cuda, 0, 8, false),
+            gpu(Backend::Hip, 0, 64, true),
+            gpu(Backend::Hip, 1, 24, false),
+        ];
         let (device, warning) = best(Survey { devices, problems: vec![problem(Some(2), true)] });
         assert_eq!((device.id().as_str(), warning), ("hip:1", None));
     }
 
     #[test]
     fn auto_warns_only_when_it_passes_over_a_gpu() {
-        let warning = |present| best(Survey { devices: vec![cpu::info()], problems: vec![problem(None, present)] }).1;
-        assert_eq!(warning(true).unwrap(), "any3d runs on the CPU, because it cannot use hip: the cause. The cure.");
+        let warning =
+            |present| best(Survey { devices: vec![cpu::info()], problems: vec![problem(None, present)] }).1;
+        assert_eq!(
+            warning(true).unwrap(),
+            "any3d runs on the CPU, because it cannot use hip: the cause. The cure."
+        );
         assert_eq!(warning(false), None);
     }
 

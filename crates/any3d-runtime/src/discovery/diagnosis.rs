@@ -13,16 +13,21 @@ pub(super) fn explain(backend: Backend, failure: Option<Failure>, machine: &Mach
         ("NVIDIA", "driver library (libcuda)", format!("NVIDIA's driver, version 520 or later {container}"))
     } else {
         let elsewhere = "(if it is installed, set ROCM_PATH to its folder)";
-        ("AMD", "HIP runtime library (libamdhip64)", format!("ROCm's HIP runtime, version 6 or later {elsewhere}"))
+        (
+            "AMD",
+            "HIP runtime library (libamdhip64)",
+            format!("ROCm's HIP runtime, version 6 or later {elsewhere}"),
+        )
     };
     let gpu_present = machine.has_gpu(backend);
     let control = Machine::control_file(backend);
     let masks = machine.masks(backend);
 
     let (cause, cure) = match failure {
-        Some(Failure::NoLibrary(None)) if gpu_present => {
-            (format!("the machine has an {vendor} GPU, but no {library} was found"), format!("Install {install}"))
-        }
+        Some(Failure::NoLibrary(None)) if gpu_present => (
+            format!("the machine has an {vendor} GPU, but no {library} was found"),
+            format!("Install {install}"),
+        ),
         Some(Failure::NoLibrary(None)) => (
             format!("no {vendor} {library} was found"),
             format!("If the machine has an {vendor} GPU, install {install}"),
@@ -46,14 +51,17 @@ pub(super) fn explain(backend: Backend, failure: Option<Failure>, machine: &Mach
             if is_nvidia {
                 "Load the nvidia kernel module (in a container, pass `--gpus all`)".into()
             } else {
-                "Load the amdgpu kernel module (in a container, pass `--device /dev/kfd --device /dev/dri`)".into()
+                "Load the amdgpu kernel module (in a container, pass `--device /dev/kfd --device /dev/dri`)"
+                    .into()
             },
         ),
         _ if !masks.is_empty() && (gpu_present || failure.is_none()) => {
             let cause = format!("no {vendor} GPU is visible with {}", masks.join(" and "));
             (cause, "Unset that variable, or set it to the number of a GPU".into())
         }
-        Some(Failure::Driver(error)) => (error.to_string(), format!("Restart the machine, or reinstall {install}")),
+        Some(Failure::Driver(error)) => {
+            (error.to_string(), format!("Restart the machine, or reinstall {install}"))
+        }
         None if gpu_present => (
             format!("the machine has an {vendor} GPU, but the {library} lists none"),
             format!("Check that `{}` lists it", if is_nvidia { "nvidia-smi" } else { "rocminfo" }),
@@ -67,7 +75,12 @@ pub(super) fn explain(backend: Backend, failure: Option<Failure>, machine: &Mach
 mod tests {
     use super::*;
 
-    fn explained(backend: Backend, failure: Option<Failure>, files: &[(&str, &str)], variables: &[(&str, &str)]) -> Problem {
+    fn explained(
+        backend: Backend,
+        failure: Option<Failure>,
+        files: &[(&str, &str)],
+        variables: &[(&str, &str)],
+    ) -> Problem {
         let root = tempfile::tempdir().unwrap();
         for (path, text) in files {
             let path = root.path().join(path);
@@ -84,7 +97,10 @@ mod tests {
     #[test]
     fn a_card_without_its_library_counts_as_present_for_its_vendor_alone() {
         let amd = explained(Backend::Hip, Some(Failure::NoLibrary(None)), &RADEON, &[]);
-        assert!(amd.gpu_present && amd.cause.contains("libamdhip64") && amd.cure.contains("Install ROCm"), "{amd}");
+        assert!(
+            amd.gpu_present && amd.cause.contains("libamdhip64") && amd.cure.contains("Install ROCm"),
+            "{amd}"
+        );
         let nvidia = explained(Backend::Cuda, Some(Failure::NoLibrary(None)), &RADEON, &[]);
         assert!(!nvidia.gpu_present && nvidia.cause.contains("libcuda"), "{nvidia}");
     }
@@ -98,14 +114,18 @@ mod tests {
     #[test]
     fn a_container_without_the_device_file_is_told_to_pass_it() {
         let problem = explained(Backend::Hip, None, &RADEON, &[]);
-        assert!(problem.cause.contains("/dev/kfd is missing") && problem.cure.contains("--device /dev/kfd"), "{problem}");
+        assert!(
+            problem.cause.contains("/dev/kfd is missing") && problem.cure.contains("--device /dev/kfd"),
+            "{problem}"
+        );
     }
 
     #[test]
     fn a_masking_variable_is_named() {
         let problem = explained(Backend::Hip, None, &[("dev/kfd", "")], &[("HIP_VISIBLE_DEVICES", "-1")]);
         assert!(problem.gpu_present && problem.cause.contains("HIP_VISIBLE_DEVICES=\"-1\""), "{problem}");
-        let problem = explained(Backend::Cuda, None, &[("dev/nvidiactl", "")], &[("HIP_VISIBLE_DEVICES", "-1")]);
+        let problem =
+            explained(Backend::Cuda, None, &[("dev/nvidiactl", "")], &[("HIP_VISIBLE_DEVICES", "-1")]);
         assert!(problem.cure.contains("nvidia-smi"), "{problem}");
     }
 }

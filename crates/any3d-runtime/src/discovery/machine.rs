@@ -16,7 +16,10 @@ pub(super) struct Machine {
 impl Machine {
     pub fn this() -> Self {
         let text = |value: std::ffi::OsString| value.to_string_lossy().into_owned();
-        Self { root: "/".into(), variables: env::vars_os().map(|(name, value)| (text(name), text(value))).collect() }
+        Self {
+            root: "/".into(),
+            variables: env::vars_os().map(|(name, value)| (text(name), text(value))).collect(),
+        }
     }
 
     /// The file through which the vendor's kernel driver is reached.
@@ -31,7 +34,8 @@ impl Machine {
     pub fn has_gpu(&self, backend: Backend) -> bool {
         let vendor = if backend == Backend::Cuda { "0x10de" } else { "0x1002" };
         let is_gpu = |device: &PathBuf| {
-            let starts = |file, start| fs::read_to_string(device.join(file)).is_ok_and(|text| text.starts_with(start));
+            let starts =
+                |file, start| fs::read_to_string(device.join(file)).is_ok_and(|text| text.starts_with(start));
             // Display controllers, and the processing accelerators that Instinct cards are.
             starts("vendor", vendor) && (starts("class", "0x03") || starts("class", "0x12"))
         };
@@ -49,7 +53,9 @@ impl Machine {
             return Some(control.to_owned());
         }
         let mut render_nodes = self.list("/dev/dri");
-        render_nodes.retain(|path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("renderD")));
+        render_nodes.retain(|path| {
+            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("renderD"))
+        });
         let needed = backend == Backend::Hip && self.has_kernel_driver(backend) && !render_nodes.is_empty();
         (needed && render_nodes.iter().all(|path| is_forbidden(path))).then(|| "/dev/dri/renderD*".to_owned())
     }
@@ -58,7 +64,9 @@ impl Machine {
     pub fn masks(&self, backend: Backend) -> Vec<String> {
         let names: &[&str] = match backend {
             Backend::Cuda => &["CUDA_VISIBLE_DEVICES"],
-            _ => &["ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"],
+            _ => {
+                &["ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"]
+            }
         };
         names.iter().filter_map(|&name| Some(format!("{name}={:?}", self.variables.get(name)?))).collect()
     }

@@ -68,7 +68,15 @@ fn survey_vendor(backend: Backend) -> Survey {
             Ok(target) => {
                 let Found { name, architecture, memory_bytes, integrated, .. } = gpu;
                 let memory_bytes = Some(memory_bytes);
-                survey.devices.push(DeviceInfo { backend, index, name, architecture, target, memory_bytes, integrated });
+                survey.devices.push(DeviceInfo {
+                    backend,
+                    index,
+                    name,
+                    architecture,
+                    target,
+                    memory_bytes,
+                    integrated,
+                });
             }
             Err((cause, cure)) => {
                 survey.problems.push(Problem { backend, index: Some(index), cause, cure, gpu_present: true });

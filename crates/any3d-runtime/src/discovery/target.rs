@@ -16,7 +16,10 @@ pub(super) fn best(gpu: &Found, built: &[&'static str]) -> Result<&'static str, 
         (cause, format!("Build any3d with {wanted} in ANY3D_TARGETS, or without that variable"))
     };
     let unsupported = |supported: &str| {
-        (format!("{name} is {architecture}, which any3d does not support"), format!("Use {supported}, or the cpu device"))
+        (
+            format!("{name} is {architecture}, which any3d does not support"),
+            format!("Use {supported}, or the cpu device"),
+        )
     };
     let has = |wanted: &str| built.iter().copied().find(|target| *target == wanted);
 
@@ -24,7 +27,10 @@ pub(super) fn best(gpu: &Found, built: &[&'static str]) -> Result<&'static str, 
         if capability < 70 {
             return Err(unsupported("a GPU of compute capability 7.0 or later"));
         }
-        let runnable = built.iter().copied().filter(|target| compute_capability(target).is_some_and(|ptx| ptx <= capability));
+        let runnable = built
+            .iter()
+            .copied()
+            .filter(|target| compute_capability(target).is_some_and(|ptx| ptx <= capability));
         return runnable.max_by_key(|target| compute_capability(target)).ok_or_else(|| lacking("sm_70"));
     }
     if let Some(exact) = has(architecture) {
@@ -82,7 +88,11 @@ mod tests {
     fn amd_takes_its_own_code_and_then_its_familys() {
         assert_eq!(pick("gfx1100", true), Ok("gfx1100"));
         assert_eq!(pick("gfx1151", true), Ok("gfx11-generic"));
-        assert!(pick("gfx1151", false).unwrap_err().contains("ROCm 6.4 or later, or build any3d with ANY3D_TARGETS=gfx1151"));
+        assert!(
+            pick("gfx1151", false)
+                .unwrap_err()
+                .contains("ROCm 6.4 or later, or build any3d with ANY3D_TARGETS=gfx1151")
+        );
         assert!(pick("gfx1201", true).unwrap_err().contains("with gfx12-generic in ANY3D_TARGETS"));
         assert!(pick("gfx90a", true).unwrap_err().contains("a target that this build lacks"));
         assert!(pick("gfx90c", true).unwrap_err().contains("does not support"));

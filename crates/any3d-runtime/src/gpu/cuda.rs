@@ -44,7 +44,9 @@ pub(crate) fn report() -> Report {
         match sys::cuInit(0) {
             CUresult::CUDA_ERROR_NO_DEVICE => return Ok(Vec::new()),
             CUresult::CUDA_ERROR_STUB_LIBRARY => {
-                return Err(Failure::NoLibrary(Some("the libcuda that was found is the toolkit's stub".into())));
+                return Err(Failure::NoLibrary(Some(
+                    "the libcuda that was found is the toolkit's stub".into(),
+                )));
             }
             status => check("cuInit", status)?,
         }
@@ -202,8 +204,29 @@ impl Driver for Cuda {
         Ok(function as Handle)
     }
 
-    unsafe fn launch(&self, function: Handle, groups: u32, lanes: u32, mut argument: *mut c_void, stream: Handle) -> Result<()> {
+    unsafe fn launch(
+        &self,
+        function: Handle,
+        groups: u32,
+        lanes: u32,
+        mut argument: *mut c_void,
+        stream: Handle,
+    ) -> Result<()> {
         // SAFETY: the caller vouches for the arguments.
-        unsafe { call!(cuLaunchKernel(function as _, groups, 1, 1, lanes, 1, 1, 0, stream as _, &mut argument, null_mut())) }
+        unsafe {
+            call!(cuLaunchKernel(
+                function as _,
+                groups,
+                1,
+                1,
+                lanes,
+                1,
+                1,
+                0,
+                stream as _,
+                &mut argument,
+                null_mut()
+            ))
+        }
     }
 }

@@ -36,5 +36,12 @@ pub(crate) trait Driver: Send + Sync {
     unsafe fn load_module(&self, code: &[u8]) -> Result<Handle>;
     unsafe fn function(&self, module: Handle, name: &CStr) -> Result<Handle>;
     /// `argument` points to the function's one argument.
-    unsafe fn launch(&self, function: Handle, groups: u32, lanes: u32, argument: *mut c_void, stream: Handle) -> Result<()>;
+    unsafe fn launch(
+        &self,
+        function: Handle,
+        groups: u32,
+        lanes: u32,
+        argument: *mut c_void,
+        stream: Handle,
+    ) -> Result<()>;
 }

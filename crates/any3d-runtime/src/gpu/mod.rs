@@ -35,8 +35,10 @@ struct Loaded {
 
 impl Gpu {
     pub fn open(info: &DeviceInfo) -> Result<&'static Self> {
-        let driver = if info.backend == Backend::Cuda { cuda::open(info.index)? } else { hip::open(info.index)? };
-        let gpu = Self { driver, target: info.target, loaded: Mutex::default(), spare_slots: Mutex::default() };
+        let driver =
+            if info.backend == Backend::Cuda { cuda::open(info.index)? } else { hip::open(info.index)? };
+        let gpu =
+            Self { driver, target: info.target, loaded: Mutex::default(), spare_slots: Mutex::default() };
         Ok(Box::leak(Box::new(gpu)))
     }
 

@@ -38,7 +38,9 @@ impl Stream {
             let groups = groups_per_launch.min(groups - first_group) as u32;
             let mut block = Launch { first_group, count, kernel };
             // SAFETY: `function` checked that the image was built for this block, which the driver copies.
-            self.gpu.with(|driver| unsafe { driver.launch(function, groups, lanes, (&raw mut block).cast(), self.raw) })
+            self.gpu.with(|driver| unsafe {
+                driver.launch(function, groups, lanes, (&raw mut block).cast(), self.raw)
+            })
         })
     }
 }

@@ -118,7 +118,9 @@ impl Device {
     pub fn input<'a, T: Element>(&self, values: &'a [T]) -> Result<Input<'a, T>> {
         Ok(Input(match self.engine() {
             // SAFETY: the borrow keeps the values alive and unchanged, and the CPU queues nothing.
-            Engine::Cpu => Place::Borrowed(unsafe { self.adopt(values.as_ptr().expose_provenance() as u64, values.len()) }),
+            Engine::Cpu => Place::Borrowed(unsafe {
+                self.adopt(values.as_ptr().expose_provenance() as u64, values.len())
+            }),
             _ => Place::Copied(self.upload(values)?),
         }))
     }
@@ -137,7 +139,8 @@ impl Device {
     pub fn download<T: Element>(&self, view: In<'_, T>) -> Result<Vec<T>> {
         self.check_owns("view", &view)?;
         let mut values = Vec::new();
-        let out_of_memory = |_| Error::OutOfMemory { device: "the host".into(), bytes: view.len() * size_of::<T>() };
+        let out_of_memory =
+            |_| Error::OutOfMemory { device: "the host".into(), bytes: view.len() * size_of::<T>() };
         values.try_reserve_exact(view.len()).map_err(out_of_memory)?;
         values.resize(view.len(), T::zeroed());
         if !view.is_empty() {

@@ -39,7 +39,9 @@ impl<T: Element> Mailbox<T> {
         match &mut self.place {
             Place::Host(buffer) => buffer.out(),
             // SAFETY: the slot is mapped for the device, and is reused only after the queued work.
-            Place::Pinned(Some(slot)) => unsafe { Out::from_raw(slot.device_address, 1, self.device.owner()) },
+            Place::Pinned(Some(slot)) => unsafe {
+                Out::from_raw(slot.device_address, 1, self.device.owner())
+            },
             Place::Pinned(None) => Out::EMPTY,
         }
     }

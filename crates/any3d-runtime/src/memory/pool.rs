@@ -3,6 +3,7 @@
 //! A pool serves one queue, whose order makes it safe to hand a block out again at once.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use crate::engine::Engine;
@@ -26,15 +27,21 @@ pub(crate) struct Pool {
     engine: Arc<Engine>,
     /// The oldest comes first.
     kept: Mutex<VecDeque<Block>>,
+    leased_bytes: AtomicUsize,
+    peak_bytes: AtomicUsize,
 }
 
 impl Pool {
     pub fn new(info: DeviceInfo, engine: Arc<Engine>) -> Arc<Self> {
-        Arc::new(Self { info, engine, kept: Mutex::default() })
+        Arc::new(Self { info, engine, kept: Mutex::default(), leased_bytes: 0.into(), peak_bytes: 0.into() })
     }
 
     pub fn info(&self) -> &DeviceInfo {
         &self.info
+    }
+
+    pub fn take_peak(&self) -> usize {
+        self.peak_bytes.swap(self.leased_bytes.load(Relaxed), Relaxed)
     }
 
     pub fn release(&self) {
@@ -50,7 +57,11 @@ impl Pool {
     /// The smallest kept block that fits without wasting a quarter, the newest among equals.
     fn reuse(&self, bytes: usize) -> Option<Block> {
         let mut kept = lock(&self.kept);
-        let fitting = kept.iter().enumerate().rev().filter(|(_, block)| (bytes..=bytes + bytes / 4).contains(&block.bytes));
+        let fitting = kept
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, block)| (bytes..=bytes + bytes / 4).contains(&block.bytes));
         let (position, _) = fitting.min_by_key(|(_, block)| block.bytes)?;
         kept.remove(position)
     }
@@ -94,12 +105,15 @@ unsafe impl Allocator for Arc<Pool> {
         let block = block.ok_or_else(|| Error::OutOfMemory { device: self.info.id(), bytes })?;
         // SAFETY: no buffer holds the block yet.
         unsafe { self.engine.poison(block.address, block.bytes) };
-        Ok(Box::new(Lease { block, pool: self.clone() }))
+        self.peak_bytes.fetch_max(self.leased_bytes.fetch_add(bytes, Relaxed) + bytes, Relaxed);
+        Ok(Box::new(Lease { block, bytes, pool: self.clone() }))
     }
 }
 
 struct Lease {
     block: Block,
+    /// What was asked for.
+    bytes: usize,
     pool: Arc<Pool>,
 }
 
@@ -111,6 +125,7 @@ impl Memory for Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
+        self.pool.leased_bytes.fetch_sub(self.bytes, Relaxed);
         self.pool.keep(self.block);
     }
 }

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::marker::PhantomData;
 
 use any3d_device::{GroupKernel, SharedMemory, Vec4};
-use corosensei::stack::DefaultStack;
 use corosensei::Coroutine;
+use corosensei::stack::DefaultStack;
 use fastrand::Rng;
 
 use super::lane::{Operation, SimulatedLane, Stop};
@@ -49,7 +49,8 @@ impl<'a> Group<'a> {
         poison(bytemuck::cast_slice_mut(&mut shared));
         let memory = shared.as_mut_ptr().cast();
         let start_lane = |index| {
-            let stack = SPARE_STACKS.with_borrow_mut(Vec::pop).map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
+            let stack =
+                SPARE_STACKS.with_borrow_mut(Vec::pop).map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
             let stack = stack.map_err(|error| format!("there is no memory for a lane's stack: {error}"))?;
             // SAFETY: dropping the group ends its lanes, before the kernel or the shared memory goes.
             Ok(unsafe {
@@ -82,7 +83,11 @@ impl<'a> Group<'a> {
                 Some(stop) if stop.operation != Operation::Barrier => self.exchange(first, stop.operation),
                 _ => {
                     self.ready_waves.swap_remove(position);
-                    return if self.ready_waves.is_empty() { self.pass_barrier() } else { Ok(Progress::Advanced) };
+                    return if self.ready_waves.is_empty() {
+                        self.pass_barrier()
+                    } else {
+                        Ok(Progress::Advanced)
+                    };
                 }
             }
         }
@@ -108,13 +113,21 @@ impl<'a> Group<'a> {
 
     /// The stop at which all of these lanes wait, or `None` if all have finished.
     fn meeting(&self, lanes: std::ops::Range<usize>) -> Result<Option<Stop>, String> {
-        let stop_of = |lane: usize| if let State::Waiting(stop) = self.states[lane] { Some(stop) } else { None };
-        let Some((waiter, stop)) = lanes.clone().find_map(|lane| Some((lane, stop_of(lane)?))) else { return Ok(None) };
-        let Some(absent) = lanes.clone().find(|&lane| !stop_of(lane).is_some_and(|other| other.meets(&stop))) else {
+        let stop_of =
+            |lane: usize| if let State::Waiting(stop) = self.states[lane] { Some(stop) } else { None };
+        let Some((waiter, stop)) = lanes.clone().find_map(|lane| Some((lane, stop_of(lane)?))) else {
+            return Ok(None);
+        };
+        let Some(absent) = lanes.clone().find(|&lane| !stop_of(lane).is_some_and(|other| other.meets(&stop)))
+        else {
             return Ok(Some(stop));
         };
-        let elsewhere = stop_of(absent).map_or("has returned".to_owned(), |other| format!("waits at {other}"));
-        Err(format!("not all lanes reach {stop}: in group {}, lane {waiter} does and lane {absent} {elsewhere}", self.index))
+        let elsewhere =
+            stop_of(absent).map_or("has returned".to_owned(), |other| format!("waits at {other}"));
+        Err(format!(
+            "not all lanes reach {stop}: in group {}, lane {waiter} does and lane {absent} {elsewhere}",
+            self.index
+        ))
     }
 
     /// Carries out the wave operation that all lanes of a wave wait at.

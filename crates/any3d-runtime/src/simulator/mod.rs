@@ -23,7 +23,10 @@ const MAX_IDLE_TURNS: u32 = 20_000;
 
 /// Fills memory with what is a NaN as a float, and far out of bounds as an index.
 pub(crate) fn poison(memory: &mut [u8]) {
-    memory.iter_mut().zip(0x7ff5_a5a5_u32.to_le_bytes().into_iter().cycle()).for_each(|(byte, poison)| *byte = poison);
+    memory
+        .iter_mut()
+        .zip(0x7ff5_a5a5_u32.to_le_bytes().into_iter().cycle())
+        .for_each(|(byte, poison)| *byte = poison);
 }
 
 pub(crate) struct Simulator {
@@ -50,7 +53,8 @@ impl Simulator {
     pub fn map<K: MapKernel + Entry>(&self, count: usize, kernel: &K) -> Result<()> {
         let lanes = MAP_LANES as usize;
         let groups = shuffled(count.div_ceil(lanes), &mut Rng::with_seed(self.seed));
-        let indices = groups.into_iter().flat_map(|group| (group * lanes..count.min((group + 1) * lanes)).rev());
+        let indices =
+            groups.into_iter().flat_map(|group| (group * lanes..count.min((group + 1) * lanes)).rev());
         checked::<K>(|| {
             indices.for_each(|index| kernel.run(index));
             Ok(())
@@ -94,8 +98,11 @@ fn shuffled(count: usize, rng: &mut Rng) -> Vec<usize> {
 /// Turns a broken rule or a panic, which would be a trap on a GPU, into an error.
 fn checked<K: Entry>(run: impl FnOnce() -> std::result::Result<(), String>) -> Result<()> {
     let describe = |panic: Box<dyn Any + Send>| {
-        let words = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let words =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(format!("it trapped: {}", words.unwrap_or("for an unknown reason")))
     };
-    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(describe).map_err(|problem| Error::Kernel { name: K::NAME, problem })
+    catch_unwind(AssertUnwindSafe(run))
+        .unwrap_or_else(describe)
+        .map_err(|problem| Error::Kernel { name: K::NAME, problem })
 }

@@ -30,7 +30,8 @@ pub(super) struct Properties {
     _amd_only: [u8; 56],
 }
 
-const _: () = assert!(size_of::<Properties>() == 1472 && std::mem::offset_of!(Properties, architecture) == 1160);
+const _: () =
+    assert!(size_of::<Properties>() == 1472 && std::mem::offset_of!(Properties, architecture) == 1160);
 
 macro_rules! functions {
     ($($name:ident($($argument:ty),*) -> $result:ty;)*) => {

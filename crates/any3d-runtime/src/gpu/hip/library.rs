@@ -35,7 +35,10 @@ pub(super) fn load() -> Result<Library, Option<String>> {
 /// PyTorch bundles its own copy, and its streams are invalid in any other.
 fn already_loaded() -> Option<PathBuf> {
     #[cfg(windows)]
-    return NAMES.iter().find(|name| libloading::os::windows::Library::open_already_loaded(**name).is_ok()).map(PathBuf::from);
+    return NAMES
+        .iter()
+        .find(|name| libloading::os::windows::Library::open_already_loaded(**name).is_ok())
+        .map(PathBuf::from);
     #[cfg(not(windows))]
     mapped_runtime(&String::from_utf8_lossy(&std::fs::read("/proc/self/maps").ok()?))
 }
@@ -50,8 +53,13 @@ fn mapped_runtime(maps: &str) -> Option<PathBuf> {
 fn candidates() -> impl Iterator<Item = PathBuf> {
     let subfolder = if cfg!(windows) { "bin" } else { "lib" };
     let named = move |variable| Some(PathBuf::from(env::var_os(variable)?).join(subfolder));
-    let folders =
-        [named("ROCM_PATH"), named("HIP_PATH"), Some(PathBuf::new()), named("CONDA_PREFIX"), Some("/opt/rocm/lib".into())];
+    let folders = [
+        named("ROCM_PATH"),
+        named("HIP_PATH"),
+        Some(PathBuf::new()),
+        named("CONDA_PREFIX"),
+        Some("/opt/rocm/lib".into()),
+    ];
     folders.into_iter().flatten().flat_map(|folder| NAMES.iter().map(move |name| folder.join(name)))
 }
 

@@ -49,7 +49,8 @@ fn describe(api: &Api, index: c_int, version: c_int) -> Result<Found> {
         properties
     };
     let text_before = |bytes: &[u8], end: u8| {
-        String::from_utf8_lossy(bytes.split(|&byte| byte == 0 || byte == end).next().unwrap_or_default()).into_owned()
+        String::from_utf8_lossy(bytes.split(|&byte| byte == 0 || byte == end).next().unwrap_or_default())
+            .into_owned()
     };
     Ok(Found {
         name: text_before(&properties.name, 0),
@@ -63,7 +64,8 @@ fn describe(api: &Api, index: c_int, version: c_int) -> Result<Found> {
 
 /// Opens a GPU that [`report`] listed.
 pub(super) fn open(index: u32) -> Result<Box<dyn Driver>> {
-    let api = Api::get().map_err(|failure| Error::Driver { call: "loading HIP", message: format!("{failure:?}") })?;
+    let api = Api::get()
+        .map_err(|failure| Error::Driver { call: "loading HIP", message: format!("{failure:?}") })?;
     Ok(Box::new(Hip { api, index: index as c_int }))
 }
 
@@ -181,8 +183,32 @@ impl Driver for Hip {
         Ok(function)
     }
 
-    unsafe fn launch(&self, function: Handle, groups: u32, lanes: u32, mut argument: *mut c_void, stream: Handle) -> Result<()> {
+    unsafe fn launch(
+        &self,
+        function: Handle,
+        groups: u32,
+        lanes: u32,
+        mut argument: *mut c_void,
+        stream: Handle,
+    ) -> Result<()> {
         // SAFETY: the caller vouches for the arguments.
-        unsafe { call!(self.api, hipModuleLaunchKernel(function, groups, 1, 1, lanes, 1, 1, 0, stream, &mut argument, null_mut())) }
+        unsafe {
+            call!(
+                self.api,
+                hipModuleLaunchKernel(
+                    function,
+                    groups,
+                    1,
+                    1,
+                    lanes,
+                    1,
+                    1,
+                    0,
+                    stream,
+                    &mut argument,
+                    null_mut()
+                )
+            )
+        }
     }
 }

@@ -1,0 +1,12 @@
+//! The tests that every device must pass.
+
+mod cubes;
+mod cubes_geometry;
+mod cubes_scans;
+mod gradients;
+mod meshes;
+mod primitives;
+mod runtime;
+mod sampling;
+mod simulator;
+mod vocabulary;

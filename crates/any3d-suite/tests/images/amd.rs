@@ -1,0 +1,135 @@
+//! AMD's code objects: what their metadata declares, and what their instructions are.
+
+use any3d::runtime::{Image, Signature};
+use any3d_kernel_build::llvm::{Disassembler, Llvm};
+use any3d_kernel_build::{Target, Toolchain};
+use object::read::elf::{ElfFile64, SectionHeader};
+use object::{Endianness, Object, ObjectSection, ObjectSymbol, SymbolKind};
+use rmpv::Value;
+
+use crate::images;
+
+/// Bytes of scratch memory a lane. Any scratch is slow, so a kernel that needs some must earn it here.
+const SCRATCH_BUDGET: u64 = 0;
+/// Leaves room for four waves of 64 on a SIMD of an Instinct card.
+const VECTOR_REGISTER_BUDGET: u64 = 128;
+/// The kernels that add floats atomically.
+const FLOAT_ATOMIC_KERNELS: [&str; 3] = ["cubes_backward", "sample_value_gradients", "atomics"];
+
+struct Kernel {
+    name: &'static str,
+    target: &'static str,
+    signature: Signature,
+    metadata: Value,
+    instructions: Vec<String>,
+}
+
+impl Kernel {
+    fn number(&self, key: &str) -> u64 {
+        self.metadata[key].as_u64().unwrap_or_else(|| panic!("{self} has no {key}"))
+    }
+
+    fn uses(&self, part: &str) -> bool {
+        self.instructions.iter().any(|text| text.split(' ').next().unwrap().contains(part))
+    }
+}
+
+impl std::fmt::Display for Kernel {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} on {}", self.name, self.target)
+    }
+}
+
+fn metadata(file: &ElfFile64<Endianness>) -> Value {
+    let section = file.section_by_name(".note").unwrap();
+    let mut notes = section.elf_section_header().notes(file.endian(), file.data()).unwrap().unwrap();
+    rmpv::decode::read_value(&mut notes.next().unwrap().unwrap().desc()).unwrap()
+}
+
+fn kernels_of(image: &'static Image) -> Vec<Kernel> {
+    let (code, target) = (image.code().unwrap(), image.target());
+    let file = ElfFile64::<Endianness>::parse(&code[..]).unwrap();
+    // The ELF ABI version is that of the code object, less two.
+    assert_eq!(code[8] + 2, if target.ends_with("generic") { 6 } else { 5 }, "{target}");
+    let metadata = metadata(&file);
+    assert_eq!(metadata["amdhsa.target"].as_str().unwrap(), format!("amdgcn-amd-amdhsa--{target}"));
+    let functions: Vec<_> = file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text).collect();
+    assert_eq!(functions.len(), image.kernels().len(), "a function was not inlined on {target}");
+    assert_eq!(file.dynamic_symbols().filter(|symbol| symbol.is_undefined()).count(), 0, "{target}");
+
+    let llvm = Llvm::load(&Toolchain::find().unwrap()).unwrap();
+    let disassembler = Disassembler::new(llvm, Target::parse_list(target).unwrap()[0]).unwrap();
+    let text = file.section_by_name(".text").unwrap();
+    let describe = |&(name, signature): &(&'static str, Signature)| {
+        let symbol = functions.iter().find(|symbol| symbol.name() == Ok(name)).unwrap();
+        let mut rest = text.data_range(symbol.address(), symbol.size()).unwrap().unwrap();
+        let mut instructions = Vec::new();
+        while !rest.is_empty() {
+            let (instruction, len) =
+                disassembler.instruction(rest).unwrap_or_else(|| panic!("{name} on {target}"));
+            instructions.push(instruction);
+            rest = &rest[len..];
+        }
+        let all = metadata["amdhsa.kernels"].as_array().unwrap();
+        let metadata = all.iter().find(|kernel| kernel[".name"].as_str() == Some(name)).unwrap().clone();
+        Kernel { name, target, signature, metadata, instructions }
+    };
+    image.kernels().iter().map(describe).collect()
+}
+
+fn kernels() -> impl Iterator<Item = Kernel> {
+    images("gfx").into_iter().flat_map(kernels_of)
+}
+
+#[test]
+fn each_kernel_declares_what_the_host_expects() {
+    for kernel in kernels() {
+        assert_eq!(
+            kernel.number(".wavefront_size"),
+            if kernel.target.starts_with("gfx9") { 64 } else { 32 },
+            "{kernel}"
+        );
+        assert_eq!(kernel.number(".max_flat_workgroup_size"), kernel.signature.lanes, "{kernel}");
+        assert_eq!(kernel.number(".kernarg_segment_size"), kernel.signature.argument_bytes, "{kernel}");
+        assert_eq!(kernel.metadata[".args"][0][".value_kind"].as_str(), Some("by_value"), "{kernel}");
+        // The compiler may drop shared memory that is never read, but takes no more than was declared.
+        assert!(kernel.number(".group_segment_fixed_size") <= kernel.signature.shared_bytes, "{kernel}");
+    }
+}
+
+#[test]
+fn registers_and_scratch_are_within_budget() {
+    for kernel in kernels() {
+        let (registers, scratch) =
+            (kernel.number(".vgpr_count"), kernel.number(".private_segment_fixed_size"));
+        println!(
+            "{kernel}: {registers} vector registers, {scratch} bytes of scratch, {} instructions",
+            kernel.instructions.len()
+        );
+        assert!(registers <= VECTOR_REGISTER_BUDGET && scratch == SCRATCH_BUDGET, "{kernel}");
+        assert_eq!(kernel.number(".vgpr_spill_count"), 0, "{kernel}");
+        assert_eq!(kernel.metadata[".uses_dynamic_stack"].as_bool(), Some(false), "{kernel}");
+    }
+}
+
+#[test]
+fn no_call_and_no_generic_memory_access_is_left() {
+    for kernel in kernels() {
+        assert!(kernel.uses("s_endpgm"), "{kernel}");
+        for part in ["s_swappc", "s_setpc", "s_call", "flat_"] {
+            assert!(!kernel.uses(part), "{kernel} has {part}");
+        }
+    }
+}
+
+#[test]
+fn float_atomics_are_native_where_the_target_has_them() {
+    for kernel in kernels() {
+        let adds_floats = FLOAT_ATOMIC_KERNELS.iter().any(|name| kernel.name.ends_with(name));
+        let is_native = !kernel.target.starts_with("gfx10");
+        assert_eq!(kernel.uses("global_atomic_add_f32"), adds_floats && is_native, "{kernel}");
+        // Only the probe swaps on purpose.
+        let may_swap = kernel.name.ends_with("atomics") || adds_floats && !is_native;
+        assert_eq!(kernel.uses("atomic_cmpswap"), may_swap, "{kernel}");
+    }
+}

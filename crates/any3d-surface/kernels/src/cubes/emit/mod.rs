@@ -1,0 +1,110 @@
+//! Writes the mesh.
+//!
+//! A pair of groups takes a run of active words, one word a lane. One group writes their vertices and the other
+//! their triangles, so that waiting for the volume overlaps with arithmetic. The lanes list their items in shared
+//! memory, and then make one item each. The CPU takes the words in turn.
+
+mod faces;
+mod vertices;
+
+use any3d_device::{GroupKernel, In, Lane, Out, SharedMemory, Vec4, arguments, entry_point};
+
+use super::Field;
+use crate::Affine;
+use crate::samples::with_values;
+
+/// The number of active words that a pair of groups takes.
+const RUN_WORDS: u32 = 256;
+
+/// Most groups' items fit in one round.
+const LIST_CAPACITY: u32 = 16 * RUN_WORDS;
+
+arguments! {
+    /// Writes vertices and triangles.
+    pub struct Emit<'a> {
+        /// The values.
+        pub field: Field<'a>,
+        /// Their sign bits on the lattice.
+        pub signs: In<'a, u32>,
+        /// From [`Index`](super::Index).
+        pub records: In<'a, Vec4<u32>>,
+        /// From [`Index`](super::Index), cut to the words that are active.
+        pub active: In<'a, [u32; 2]>,
+        /// From sample coordinates to the world.
+        pub to_world: Affine,
+        /// Whether `to_world` mirrors, so that triangles must turn the other way.
+        pub mirrored: bool,
+        /// The positions.
+        pub vertices: Out<'a, [f32; 3]>,
+        /// The triangles.
+        pub faces: Out<'a, [u32; 3]>,
+        /// The grid edge of each vertex, unless this is empty.
+        pub edges: Out<'a, u64>,
+    }
+}
+
+/// What a lane lists: its own index, a bit of its word, and 16 bits that say what to make there.
+#[derive(Clone, Copy)]
+struct Item(u32);
+
+impl Item {
+    #[inline(always)]
+    fn new(lane: u32, bit: u32, what: u32) -> Self {
+        Self(lane << 21 | bit << 16 | what)
+    }
+
+    #[inline(always)]
+    fn lane(self) -> u32 {
+        (self.0 >> 21) % RUN_WORDS
+    }
+
+    #[inline(always)]
+    fn bit(self) -> u32 {
+        self.0 >> 16 & 31
+    }
+}
+
+impl Emit<'_> {
+    /// The number of groups to launch.
+    pub fn groups(&self) -> usize {
+        2 * self.active.len().div_ceil(RUN_WORDS as usize)
+    }
+
+    /// The places in the list of the run's first word, of the lane's own, and of the first after the run.
+    #[inline(always)]
+    fn positions(lane: &impl Lane) -> [usize; 3] {
+        [0, lane.index(), RUN_WORDS].map(|offset| lane.group() / 2 * RUN_WORDS as usize + offset as usize)
+    }
+
+    /// The word at a place in the list and its first triangle, or the last of them.
+    #[inline(always)]
+    fn listed(&self, position: usize) -> [u32; 2] {
+        self.active.get(position.min(self.active.len() - 1))
+    }
+}
+
+impl GroupKernel for Emit<'_> {
+    const LANES: u32 = RUN_WORDS;
+    const SHARED_BYTES: usize = 16 * RUN_WORDS as usize + 4 * LIST_CAPACITY as usize;
+
+    fn run(&self, lane: &impl Lane, shared: SharedMemory<'_>) {
+        if lane.group().is_multiple_of(2) {
+            with_values!(self.field.samples, |values| self.share_vertices(values, lane, shared));
+        } else {
+            self.share_faces(lane, shared);
+        }
+    }
+
+    #[inline(always)]
+    fn run_serial(&self, group: usize) {
+        let first = group / 2 * RUN_WORDS as usize;
+        let run = self.active.slice(first..self.active.len().min(first + RUN_WORDS as usize));
+        if group.is_multiple_of(2) {
+            with_values!(self.field.samples, |values| self.walk_vertices(values, run));
+        } else {
+            self.walk_faces(run);
+        }
+    }
+}
+
+entry_point!(group emit: Emit<'_>);

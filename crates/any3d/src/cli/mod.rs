@@ -1,0 +1,65 @@
+//! The `any3d` command, as a function that other fronts can call.
+
+mod devices;
+mod mesh;
+
+use std::ffi::OsString;
+use std::io;
+
+use clap::Parser;
+
+use crate::Device;
+
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+/// 3D computing on any GPU: NVIDIA, AMD or none.
+#[derive(Parser)]
+#[command(name = "any3d", bin_name = "any3d", version)]
+enum Command {
+    /// Extract the surface at a level of a volume, with marching cubes
+    Mesh(Box<mesh::Arguments>),
+    /// List the usable devices, and say why any other is missing
+    Devices(devices::Arguments),
+}
+
+#[derive(clap::Args)]
+struct DeviceChoice {
+    /// auto, cpu, cuda[:N] or hip[:N] [default: $ANY3D_DEVICE, or auto]
+    #[arg(long)]
+    device: Option<String>,
+}
+
+impl DeviceChoice {
+    fn open(&self) -> crate::runtime::Result<Device> {
+        self.device.as_deref().map_or_else(Device::open_default, Device::open)
+    }
+}
+
+/// Runs the command with these arguments, the program's name first, and returns its exit status:
+/// 0 for success, 1 for a failure and 2 for wrong usage.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let mut out = io::stdout().lock();
+    let outcome = match Command::try_parse_from(arguments) {
+        Ok(Command::Mesh(arguments)) => mesh::run(&arguments, &mut out),
+        Ok(Command::Devices(arguments)) => devices::run(&arguments, &mut out),
+        Err(usage) => {
+            _ = usage.print();
+            return usage.exit_code() as u8;
+        }
+    };
+    match outcome {
+        Ok(()) => 0,
+        // The reader, such as `head`, has all that it wants.
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            0
+        }
+        Err(error) => {
+            eprintln!("error: {error}");
+            1
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! 3D computing on any GPU. One build runs on NVIDIA, AMD and the CPU, with the same results.
+//!
+//! ```
+//! use any3d::formats::{Values, Volume};
+//! use any3d::surface::MarchingCubes;
+//! use any3d::{Device, mesh_volume};
+//!
+//! let device = Device::open_default()?;
+//! let cube = Volume::new([2, 2, 2], Values::U8(vec![255; 8]))?;
+//! let mesh = mesh_volume(&device, &cube, MarchingCubes::at(127.5).closed(true))?;
+//! assert_eq!(mesh.vertices.len(), 24);
+//! # Ok::<(), any3d::Error>(())
+//! ```
+//!
+//! The functions at this level take and give host data. Those in [`surface`] and [`primitives`] work on
+//! [`Buffer`]s, which stay on their device.
+
+#[cfg(feature = "cli")]
+pub mod cli;
+mod mesh_volume;
+
+pub use any3d_formats as formats;
+pub use any3d_primitives as primitives;
+pub use any3d_runtime as runtime;
+pub use any3d_runtime::{Buffer, Device};
+pub use any3d_surface as surface;
+pub use half::f16;
+pub use mesh_volume::mesh_volume;
+
+/// Any failure of any3d.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Work on a device failed.
+    #[error(transparent)]
+    Runtime(#[from] runtime::Error),
+    /// A file could not be read or written.
+    #[error(transparent)]
+    Format(#[from] formats::Error),
+}
+
+/// The result of a call that may touch both files and a device.
+pub type Result<T> = std::result::Result<T, Error>;
