@@ -38,6 +38,7 @@ mod kernel;
 mod lane;
 pub mod math;
 mod shared;
+mod triples;
 mod view;
 
 #[doc(hidden)]

@@ -35,6 +35,20 @@ pub fn max(a: f32, b: f32) -> f32 {
     if b > a || a.is_nan() { b } else { a }
 }
 
+/// One bit for each value that is at least `bound`, from the lowest.
+#[inline(always)]
+pub fn bits_at_least(values: [f32; 4], bound: f32) -> u32 {
+    // LLVM does not find this instruction by itself.
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and the load reads the array.
+    return unsafe {
+        use core::arch::x86_64::{_mm_cmpge_ps, _mm_loadu_ps, _mm_movemask_ps, _mm_set1_ps};
+        _mm_movemask_ps(_mm_cmpge_ps(_mm_loadu_ps(values.as_ptr()), _mm_set1_ps(bound))) as u32
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    (0..4).fold(0, |bits, bit| bits | ((values[bit] >= bound) as u32) << bit)
+}
+
 /// The value of an IEEE half-precision number.
 #[inline(always)]
 pub fn from_f16_bits(bits: u16) -> f32 {

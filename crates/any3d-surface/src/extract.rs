@@ -5,9 +5,7 @@
 use any3d_device::Vec4;
 use any3d_primitives::exclusive_scan;
 use any3d_runtime::{Buffer, Device, Error, Result};
-use any3d_surface_kernels::cubes::{
-    AlignRows, CHUNK_BYTES, Classify, Count, Emit, Field, Index, Signs, TILE_WORDS,
-};
+use any3d_surface_kernels::cubes::{AlignRows, Classify, Count, Emit, Field, Index, Signs, TILE_WORDS};
 
 use crate::KERNELS;
 use crate::placement::Placement;
@@ -26,14 +24,15 @@ pub(crate) fn extract(
 ) -> Result<Extracted> {
     let sign_words = sign_words(device, field)?;
     let signs = Signs { words: sign_words.view(), lattice: field.lattice };
-    let tiles = sign_words.len().div_ceil(TILE_WORDS as usize);
+    let words = field.lattice.words() as usize;
+    let tiles = words.div_ceil(TILE_WORDS as usize);
 
     let (mut yields, mut tile_counts) =
         (device.allocate(tiles * TILE_WORDS as usize)?, device.allocate(tiles)?);
     device.groups(&KERNELS, tiles, Count { signs, yields: yields.out(), tile_counts: tile_counts.out() })?;
     let (tile_offsets, totals) = exclusive_scan(device, tile_counts.view())?;
 
-    let (mut records, mut active) = (device.allocate(sign_words.len())?, device.allocate(sign_words.len())?);
+    let (mut records, mut active) = (device.allocate(words)?, device.allocate(words)?);
     let tile_offsets = tile_offsets.view();
     let index =
         Index { signs, yields: yields.view(), tile_offsets, records: records.out(), active: active.out() };
@@ -65,13 +64,15 @@ pub(crate) fn extract(
 
 /// One bit for each point of the lattice.
 fn sign_words(device: &Device, field: Field<'_>) -> Result<Buffer<u32>> {
-    let mut packed = device.allocate::<u32>(field.samples.count().div_ceil(32))?;
-    let chunks = packed.len() * 32 * field.samples.kind.bytes() / CHUNK_BYTES;
-    device.map(&KERNELS, chunks, Classify { field, bits: packed.out().cast() })?;
-    if field.lattice.is_dense() {
+    let (is_dense, words) = (field.lattice.is_dense(), field.lattice.padded_words());
+    let mut packed =
+        device.allocate::<u32>(if is_dense { words } else { field.samples.count().div_ceil(32) })?;
+    let classify = Classify { field, bits: packed.out().cast() };
+    device.groups(&KERNELS, classify.groups(), classify)?;
+    if is_dense {
         return Ok(packed);
     }
-    let mut aligned = device.allocate(field.lattice.words() as usize)?;
+    let mut aligned = device.allocate(words)?;
     device.map(
         &KERNELS,
         aligned.len(),

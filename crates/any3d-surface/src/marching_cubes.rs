@@ -132,7 +132,7 @@ impl MarchingCubes {
         }
         let lattice = Lattice::new(grid.size, self.closed).ok_or_else(|| {
             let problem =
-                format!("of {:?} points is past the limit of 2^36, with rows rounded up to 32", grid.size);
+                format!("of {:?} points is past the limit of 2^34, with rows rounded up to 32", grid.size);
             Error::argument("grid", problem)
         })?;
         // Moving the level instead of the values keeps integer samples exact.

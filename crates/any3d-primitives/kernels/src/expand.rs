@@ -20,6 +20,19 @@ pub struct Expansion {
     pub first: u32,
 }
 
+/// One lane's item, among those that its wave takes together.
+#[derive(Clone, Copy)]
+pub struct Turn {
+    /// The item. Lanes past the wave's last one get that one again.
+    pub item: u32,
+    /// The item's output.
+    pub output: u32,
+    /// The output of the wave's first lane.
+    pub wave_first: u32,
+    /// The number of items that the wave has.
+    pub wave_count: u32,
+}
+
 /// Takes one lane's items, in order.
 pub struct Sink<'a> {
     items: Shared<'a, u32>,
@@ -45,17 +58,11 @@ impl<'a> WorkList<'a> {
         Self { items: shared.take(capacity) }
     }
 
-    /// Calls `make(output, item)` for each item that the lanes `list`. All lanes call it, and a barrier
-    /// comes before the first `make`.
+    /// Calls `make` for each item that the lanes `list`, in whole waves. All lanes call it, and a barrier
+    /// comes before the first `make`. Put a barrier between two uses.
     #[inline(always)]
     #[track_caller]
-    pub fn run(
-        &self,
-        lane: &impl Lane,
-        outputs: Expansion,
-        list: impl Fn(&mut Sink),
-        make: impl Fn(u32, u32),
-    ) {
+    pub fn run(&self, lane: &impl Lane, outputs: Expansion, list: impl Fn(&mut Sink), make: impl Fn(Turn)) {
         let mut start = outputs.group.start;
         while start < outputs.group.end {
             let len = self.items.capacity().min(outputs.group.end - start);
@@ -63,13 +70,17 @@ impl<'a> WorkList<'a> {
                 list(&mut Sink { items: self.items, position: outputs.first.wrapping_sub(start) });
             }
             lane.barrier();
-            let mut position = lane.index();
-            while position < len {
-                make(start + position, self.items.get(position));
-                position += lane.group_size();
+            let mut first = lane.wave() * lane.wave_width();
+            while first < len {
+                let position = (first + lane.index_in_wave()).min(len - 1);
+                let (item, wave_count) = (self.items.get(position), lane.wave_width().min(len - first));
+                make(Turn { item, output: start + position, wave_first: start + first, wave_count });
+                first += lane.group_size();
             }
-            lane.barrier();
             start += len;
+            if start < outputs.group.end {
+                lane.barrier();
+            }
         }
     }
 }

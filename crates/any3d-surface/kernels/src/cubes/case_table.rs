@@ -7,12 +7,15 @@
 
 /// A cell's edge in five bits: the x, y and z of its lower end, then whether its axis is past x, and past y.
 #[derive(Clone, Copy)]
-pub(crate) struct CellEdge(u32);
+pub(crate) struct CellEdge(pub u32);
 
 impl CellEdge {
     const BITS: u32 = 5;
+    pub const CODES: u32 = 1 << Self::BITS;
 
-    const fn between(a: u32, b: u32) -> Self {
+    /// The edge between two corners, whose bits are their x, y and z.
+    #[inline(always)]
+    pub const fn between(a: u32, b: u32) -> Self {
         Self(a & b | ((a ^ b) - 1) << 3)
     }
 
@@ -43,7 +46,7 @@ impl Triangle {
 
     #[inline(always)]
     pub fn edge(self, corner: u32) -> CellEdge {
-        CellEdge(self.0 >> (CellEdge::BITS * corner))
+        CellEdge((self.0 >> (CellEdge::BITS * corner)) % CellEdge::CODES)
     }
 }
 

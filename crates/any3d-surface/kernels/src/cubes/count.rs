@@ -38,12 +38,12 @@ arguments! {
 impl Count<'_> {
     #[inline(always)]
     fn measure(&self, word: u32) -> Yield {
-        let last = self.signs.lattice.words() - 1;
-        let around = self.signs.neighbourhood(word.min(last));
-        let [x, y, z] = around.crossed_edges();
-        if word > last || x | y | z | around.crossed_cells() == 0 {
+        let words = self.signs.words_around(word);
+        if words.are_uniform() || word >= self.signs.lattice.words() {
             return Yield(0);
         }
+        let around = self.signs.neighbourhood(word, words);
+        let [x, y, z] = around.crossed_edges();
         Yield((x.count_ones() + y.count_ones() + z.count_ones() + (around.triangle_count() << 8)) as u16)
     }
 

@@ -38,11 +38,16 @@ pub(crate) fn component([x, y, z]: [f32; 3], axis: u32) -> f32 {
 }
 
 impl Field<'_> {
+    /// A value, negated if that puts the inside above the level.
+    #[inline(always)]
+    pub(crate) fn oriented(&self, value: f32) -> f32 {
+        f32::from_bits(value.to_bits() ^ (self.inside_is_below as u32) << 31)
+    }
+
     /// NaN is outside.
     #[inline(always)]
     pub(crate) fn is_inside(&self, value: f32) -> bool {
-        let oriented = |value: f32| f32::from_bits(value.to_bits() ^ (self.inside_is_below as u32) << 31);
-        oriented(value) >= oriented(self.level)
+        self.oriented(value) >= self.oriented(self.level)
     }
 
     /// The index of the sample at a point, if there is one.

@@ -46,7 +46,7 @@ impl Index<'_> {
     #[inline(always)]
     fn write(&self, word: u32, Vec4(tile): Vec4<u32>, before: Tally) {
         let ([x, y, z], [vertices, triangles, words]) =
-            (self.signs.neighbourhood(word).crossed_edges(), before.counts());
+            (self.signs.neighbourhood(word, self.signs.words_around(word)).crossed_edges(), before.counts());
         // The host refuses a mesh whose counts overflow, but has not seen them yet.
         self.records.set(word as usize, Vec4([x, y, z, tile[0].wrapping_add(vertices)]));
         self.active.set((tile[2] + words) as usize, [word, tile[1].wrapping_add(triangles)]);

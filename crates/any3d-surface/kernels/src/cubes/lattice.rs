@@ -2,6 +2,8 @@
 
 use any3d_device::{Divisor, arguments};
 
+use super::TILE_WORDS;
+
 arguments! {
     /// The grid's samples and, if the surface is to be closed, one layer of outside points around them.
     pub struct Lattice {
@@ -39,8 +41,8 @@ impl EdgeId {
 }
 
 impl Lattice {
-    /// The most words that a lattice may have, with room to round up to whole tiles.
-    pub const MAX_WORDS: u32 = Divisor::LIMIT - (1 << 16);
+    /// The most words that a lattice may have, which leaves room for the padding.
+    pub const MAX_WORDS: u32 = Divisor::LIMIT / 4;
 
     /// The lattice of a grid with no empty side, or `None` if it is too large.
     pub fn new(samples: [usize; 3], closed: bool) -> Option<Self> {
@@ -57,6 +59,12 @@ impl Lattice {
     #[inline(always)]
     pub fn words(&self) -> u32 {
         self.words
+    }
+
+    /// The number of words of signs: whole tiles, and then clear words so that each word has all its neighbours.
+    pub fn padded_words(&self) -> usize {
+        let (row, slab) = self.strides();
+        self.words.next_multiple_of(TILE_WORDS) as usize + row as usize + slab as usize + 1
     }
 
     /// Whether the samples' bits, one after another, already form whole rows of words.

@@ -21,7 +21,7 @@ mod word;
 
 pub use align_rows::AlignRows;
 pub use backward::Backward;
-pub use classify::{CHUNK_BYTES, Classify};
+pub use classify::Classify;
 pub use count::{Count, TILE_WORDS};
 pub use emit::Emit;
 pub use field::Field;

@@ -3,41 +3,41 @@
 use any3d_device::{In, Lane, SharedMemory, Vec4};
 use any3d_primitives_kernels::{Expansion, WorkList, set_bits};
 
-use super::{Emit, Item, LIST_CAPACITY, RUN_WORDS};
+use super::{Emit, Item, LIST_CAPACITY, RUN_WORDS, vertex_number};
 use crate::cubes::Signs;
 use crate::cubes::case_table::{CellEdge, Triangle, triangles};
+use crate::cubes::word::Neighbourhood;
 
 impl Emit<'_> {
-    /// Calls `visit(bit, triangle)` for each triangle of a word, in order.
     #[inline(always)]
-    fn for_each_triangle(&self, word: u32, mut visit: impl FnMut(u32, Triangle)) {
-        let around = Signs { words: self.signs, lattice: self.field.lattice }.neighbourhood(word);
-        for bit in set_bits(around.crossed_cells()) {
-            for triangle in triangles(around.case(bit)) {
-                visit(bit, triangle);
-            }
-        }
+    fn neighbourhood(&self, word: u32) -> Neighbourhood {
+        let signs = Signs { words: self.signs, lattice: self.field.lattice };
+        signs.neighbourhood(word, signs.words_around(word))
     }
 
-    /// The number of the vertex on an edge of the cell at `word` and `bit`.
+    /// How to find the vertex on a cell's edge: the steps in words and in bits to its point, and its two seeds.
     #[inline(always)]
-    fn vertex_number(&self, word: u32, bit: u32, edge: CellEdge) -> u32 {
-        let ((row, slab), bit) = (self.field.lattice.strides(), bit + edge.offset(0));
-        let owner = word + edge.offset(1) * row + edge.offset(2) * slab + bit / 32;
-        let Vec4([x, y, z, first_vertex]) = self.records.get(owner as usize);
-        // The earlier points' vertices come first, and then this point's along earlier axes.
-        let earlier = |own: u32| ((1 + own) << (bit % 32)).wrapping_sub(1);
-        first_vertex
-            + (x & earlier(edge.is_past(0))).count_ones()
-            + (y & earlier(edge.is_past(1))).count_ones()
-            + (z & earlier(0)).count_ones()
+    fn route(&self, edge: CellEdge) -> Vec4<u32> {
+        let (row, slab) = self.field.lattice.strides();
+        Vec4([
+            edge.offset(1) * row + edge.offset(2) * slab,
+            edge.offset(0),
+            1 + edge.is_past(0),
+            1 + edge.is_past(1),
+        ])
+    }
+
+    /// The number of a vertex of the cell at `word` and `bit`.
+    #[inline(always)]
+    fn follow(&self, word: u32, bit: u32, Vec4([words, bits, x_seed, y_seed]): Vec4<u32>) -> u32 {
+        let bit = bit + bits;
+        vertex_number(self.records.get((word + words + bit / 32) as usize), bit, [x_seed, y_seed])
     }
 
     #[inline(always)]
-    fn write_face(&self, output: u32, word: u32, bit: u32, triangle: Triangle) {
-        let number = |corner| self.vertex_number(word, bit, triangle.edge(corner));
-        let (a, b, c) = (number(0), number(1), number(2));
-        self.faces.set(output as usize, if self.mirrored { [a, c, b] } else { [a, b, c] });
+    fn face(&self, triangle: Triangle, number: impl Fn(CellEdge) -> u32) -> [u32; 3] {
+        let (a, b, c) = (number(triangle.edge(0)), number(triangle.edge(1)), number(triangle.edge(2)));
+        if self.mirrored { [a, c, b] } else { [a, b, c] }
     }
 
     #[inline(always)]
@@ -49,33 +49,55 @@ impl Emit<'_> {
         });
         let (word, words) = (listed[1][0], shared.take(RUN_WORDS));
         words.set(lane.index(), word);
+        let routes = shared.take(CellEdge::CODES);
+        if lane.index() < CellEdge::CODES {
+            routes.set(lane.index(), self.route(CellEdge(lane.index())));
+        }
 
         WorkList::new(&mut shared, LIST_CAPACITY).run(
             lane,
             Expansion { group: start..end, first },
             |sink| {
-                self.for_each_triangle(word, |bit, triangle| {
-                    sink.push(Item::new(lane.index(), bit, triangle.0).0)
-                })
+                let around = self.neighbourhood(word);
+                for bit in set_bits(around.crossed_cells()) {
+                    triangles(around.case(bit))
+                        .for_each(|triangle| sink.push(Item::new(lane.index(), bit, triangle.0).0));
+                }
             },
-            |output, item| {
-                self.write_face(output, words.get(Item(item).lane()), Item(item).bit(), Triangle(item))
+            |turn| {
+                let (word, bit) = (words.get(Item(turn.item).lane()), Item(turn.item).bit());
+                let face = self.face(Triangle(turn.item), |edge| self.follow(word, bit, routes.get(edge.0)));
+                self.faces.set_from_wave(lane, turn.wave_first as usize, turn.wave_count, face);
             },
         );
     }
 
+    /// Numbers all twelve edges of each cell, which share most of the work, and then only looks corners up.
     #[inline(always)]
     pub(super) fn walk_faces(&self, run: In<[u32; 2]>) {
+        let (row, slab) = self.field.lattice.strides();
+        let mut numbers = [0; CellEdge::CODES as usize];
         for position in 0..run.len() {
             let [word, mut output] = run.get(position);
-            self.for_each_triangle(
-                word,
-                #[inline(always)]
-                |bit, triangle| {
-                    self.write_face(output, word, bit, triangle);
+            let around = self.neighbourhood(word);
+            for bit in set_bits(around.crossed_cells()) {
+                for corner in 0..7 {
+                    let (bit, owner) =
+                        (bit + (corner & 1), word + (corner >> 1 & 1) * row + (corner >> 2) * slab);
+                    let record = self.records.get((owner + bit / 32) as usize);
+                    let mut number = vertex_number(record, bit, [1, 1]);
+                    for axis in 0..3 {
+                        if corner >> axis & 1 == 0 {
+                            numbers[CellEdge::between(corner, corner | 1 << axis).0 as usize] = number;
+                        }
+                        number = number.wrapping_add(record.0[axis] >> (bit % 32) & 1);
+                    }
+                }
+                for triangle in triangles(around.case(bit)) {
+                    self.faces.set(output as usize, self.face(triangle, |edge| numbers[edge.0 as usize]));
                     output += 1;
-                },
-            );
+                }
+            }
         }
     }
 }

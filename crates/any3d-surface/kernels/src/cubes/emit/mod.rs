@@ -14,7 +14,7 @@ use crate::Affine;
 use crate::samples::with_values;
 
 /// The number of active words that a pair of groups takes.
-const RUN_WORDS: u32 = 256;
+const RUN_WORDS: u32 = 128;
 
 /// Most groups' items fit in one round.
 const LIST_CAPACITY: u32 = 16 * RUN_WORDS;
@@ -62,6 +62,15 @@ impl Item {
     fn bit(self) -> u32 {
         self.0 >> 16 & 31
     }
+}
+
+/// The number of a vertex at a bit of the word with this record. The earlier points' vertices come before it,
+/// and so do this point's along x and along y where that axis's seed is 2 instead of 1.
+#[inline(always)]
+fn vertex_number(Vec4([x, y, z, first_vertex]): Vec4<u32>, bit: u32, [x_seed, y_seed]: [u32; 2]) -> u32 {
+    let earlier = |crossed: u32, seed: u32| (crossed & (seed << (bit % 32)).wrapping_sub(1)).count_ones();
+    // The CPU also numbers edges that are not crossed, from records that may hold anything.
+    first_vertex.wrapping_add(earlier(x, x_seed) + earlier(y, y_seed) + earlier(z, 1))
 }
 
 impl Emit<'_> {

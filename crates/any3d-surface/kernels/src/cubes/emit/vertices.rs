@@ -3,7 +3,7 @@
 use any3d_device::{In, Lane, SharedMemory, Vec4};
 use any3d_primitives_kernels::{Expansion, WorkList, set_bits};
 
-use super::{Emit, Item, LIST_CAPACITY, RUN_WORDS};
+use super::{Emit, Item, LIST_CAPACITY, RUN_WORDS, vertex_number};
 use crate::cubes::lattice::EdgeId;
 use crate::samples::Stored;
 
@@ -20,14 +20,17 @@ fn for_each_vertex(Vec4(crossed): Vec4<u32>, mut visit: impl FnMut(u32, u32)) {
 }
 
 impl Emit<'_> {
-    /// `start` is the sample of the first bit of the edge's word.
+    /// A vertex's position, after noting its edge. `start` is the sample of the first bit of the edge's word.
     #[inline(always)]
-    fn write_vertex(&self, values: In<impl Stored>, output: u32, start: [i32; 3], edge: EdgeId) {
-        let vertex = self.field.vertex(values, [start[0] + edge.bit as i32, start[1], start[2]], edge.axis);
-        self.vertices.set(output as usize, self.to_world.point(vertex));
+    fn vertex(&self, values: In<impl Stored>, output: u32, start: [i32; 3], edge: EdgeId) -> [f32; 3] {
         if !self.edges.is_empty() {
             self.edges.set(output as usize, edge.pack());
         }
+        self.to_world.point(self.field.vertex(
+            values,
+            [start[0] + edge.bit as i32, start[1], start[2]],
+            edge.axis,
+        ))
     }
 
     #[inline(always)]
@@ -54,28 +57,39 @@ impl Emit<'_> {
             lane,
             Expansion { group: start..end, first },
             |sink| for_each_vertex(records[1], |bit, axis| sink.push(Item::new(lane.index(), bit, axis).0)),
-            |output, item| {
-                let Vec4([x, y, z, word]) = starts.get(Item(item).lane());
-                let edge = EdgeId { word: word as u32, bit: Item(item).bit(), axis: item & 3 };
-                self.write_vertex(values, output, [x, y, z], edge);
+            |turn| {
+                let Vec4([x, y, z, word]) = starts.get(Item(turn.item).lane());
+                let edge = EdgeId { word: word as u32, bit: Item(turn.item).bit(), axis: turn.item & 3 };
+                let vertex = self.vertex(values, turn.output, [x, y, z], edge);
+                self.vertices.set_from_wave(lane, turn.wave_first as usize, turn.wave_count, vertex);
             },
         );
     }
 
+    /// Takes a word's vertices an axis at a time, which leaves the CPU no branch to guess but the end of each loop.
     #[inline(always)]
     pub(super) fn walk_vertices(&self, values: In<impl Stored>, run: In<[u32; 2]>) {
         for position in 0..run.len() {
             let [word, _] = run.get(position);
             let (record, start) = (self.records.get(word as usize), self.field.lattice.sample(word));
-            let mut output = record.0[3];
-            for_each_vertex(
-                record,
-                #[inline(always)]
-                |bit, axis| {
-                    self.write_vertex(values, output, start, EdgeId { word, bit, axis });
-                    output += 1;
-                },
-            );
+            self.walk_axis::<0>(values, word, record, start);
+            self.walk_axis::<1>(values, word, record, start);
+            self.walk_axis::<2>(values, word, record, start);
+        }
+    }
+
+    #[inline(always)]
+    fn walk_axis<const AXIS: u32>(
+        &self,
+        values: In<impl Stored>,
+        word: u32,
+        record: Vec4<u32>,
+        start: [i32; 3],
+    ) {
+        for bit in set_bits(record.0[AXIS as usize]) {
+            let output = vertex_number(record, bit, [1 + (AXIS > 0) as u32, 1 + (AXIS > 1) as u32]);
+            self.vertices
+                .set(output as usize, self.vertex(values, output, start, EdgeId { word, bit, axis: AXIS }));
         }
     }
 }
