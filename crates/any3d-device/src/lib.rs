@@ -38,7 +38,6 @@ mod kernel;
 mod lane;
 pub mod math;
 mod shared;
-mod triples;
 mod view;
 
 #[doc(hidden)]

@@ -1,6 +1,7 @@
 //! Times whole calls of marching cubes: `cargo bench --bench surface -- [DEVICE] [REPEATS]`.
 //!
 //! Each figure is a median wall time, with the volume on the device and the queue empty before and after.
+//! A cold call finds the memory pool empty.
 
 use std::time::Instant;
 
@@ -26,8 +27,11 @@ fn field(shape: &str, side: usize) -> Vec<f32> {
     points.map(value).collect()
 }
 
-fn median_ms<T>(device: &Device, repeats: usize, call: impl Fn() -> Result<T>) -> Result<f64> {
+fn median_ms<T>(device: &Device, repeats: usize, cold: bool, call: impl Fn() -> Result<T>) -> Result<f64> {
     let time = |_| {
+        if cold {
+            device.release_cached_memory();
+        }
         device.synchronize()?;
         let start = Instant::now();
         let _result = call()?;
@@ -44,7 +48,9 @@ fn main() -> Result<()> {
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
     let device = arguments.next().map_or_else(Device::open_default, |name| Device::open(&name))?;
     let repeats = arguments.next().and_then(|text| text.parse().ok()).unwrap_or(30).max(1);
-    println!("{device}\nfield         call, ms  one read, ms  vertices  triangles  scratch, bytes a voxel");
+    println!(
+        "{device}\nfield         call, ms  cold, ms  one read, ms  vertices  triangles  scratch, bytes a voxel"
+    );
     for (shape, side) in [("blob", 256), ("blob", 512), ("gyroid", 256), ("gyroid", 512)] {
         let values = device.upload(&field(shape, side))?;
         let grid = Grid::new(values.view(), [side; 3])?;
@@ -54,9 +60,12 @@ fn main() -> Result<()> {
         let (vertices, faces) = extract().map(|mesh| (mesh.vertices.len(), mesh.faces.len()))?;
         let scratch = (device.take_peak_memory() - 4 * values.len() - 12 * (vertices + faces)) as f64
             / values.len() as f64;
-        let call = median_ms(&device, repeats, extract)?;
-        let read = median_ms(&device, repeats, || reduce(&device, values.view(), Reduction::Sum))?;
-        println!("{shape:6} {side}^3 {call:9.3} {read:13.3} {vertices:9} {faces:10} {scratch:23.2}");
+        let call = median_ms(&device, repeats, false, extract)?;
+        let cold = median_ms(&device, repeats, true, extract)?;
+        let read = median_ms(&device, repeats, false, || reduce(&device, values.view(), Reduction::Sum))?;
+        println!(
+            "{shape:6} {side}^3 {call:9.3} {cold:9.3} {read:13.3} {vertices:9} {faces:10} {scratch:23.2}"
+        );
     }
     Ok(())
 }

@@ -82,7 +82,7 @@ impl GroupKernel for ListFlags<'_> {
             lane,
             Expansion { group: start..start + scanned.total, first: start + scanned.before },
             |sink| set_bits(bits).for_each(|bit| sink.push(first + bit)),
-            |turn| self.indices.set(turn.output as usize, turn.item),
+            |output, index| self.indices.set(output as usize, index),
         );
     }
 

@@ -20,19 +20,6 @@ pub struct Expansion {
     pub first: u32,
 }
 
-/// One lane's item, among those that its wave takes together.
-#[derive(Clone, Copy)]
-pub struct Turn {
-    /// The item. Lanes past the wave's last one get that one again.
-    pub item: u32,
-    /// The item's output.
-    pub output: u32,
-    /// The output of the wave's first lane.
-    pub wave_first: u32,
-    /// The number of items that the wave has.
-    pub wave_count: u32,
-}
-
 /// Takes one lane's items, in order.
 pub struct Sink<'a> {
     items: Shared<'a, u32>,
@@ -44,10 +31,31 @@ impl Sink<'_> {
     /// Adds the next item.
     #[inline(always)]
     pub fn push(&mut self, item: u32) {
-        if self.position < self.items.capacity() {
-            self.items.set(self.position, item);
+        self.push_if(true, item);
+    }
+
+    /// Adds the next item if it is `present`, without a branch for lanes to part at.
+    #[inline(always)]
+    pub fn push_if(&mut self, present: bool, item: u32) {
+        self.put(0, present, item);
+        self.position = self.position.wrapping_add(present as u32);
+    }
+
+    /// Adds `item`, `item + 1` and so on, `count` items in all, where `count` is at most `MOST`.
+    #[inline(always)]
+    pub fn push_run<const MOST: u32>(&mut self, item: u32, count: u32) {
+        for offset in 0..MOST {
+            self.put(offset, offset < count, item + offset);
         }
-        self.position = self.position.wrapping_add(1);
+        self.position = self.position.wrapping_add(count);
+    }
+
+    #[inline(always)]
+    fn put(&self, offset: u32, present: bool, item: u32) {
+        let position = self.position.wrapping_add(offset);
+        if present & (position < self.items.capacity()) {
+            self.items.set(position, item);
+        }
     }
 }
 
@@ -58,11 +66,17 @@ impl<'a> WorkList<'a> {
         Self { items: shared.take(capacity) }
     }
 
-    /// Calls `make` for each item that the lanes `list`, in whole waves. All lanes call it, and a barrier
+    /// Calls `make(output, item)` for each item that the lanes `list`. All lanes call it, and a barrier
     /// comes before the first `make`. Put a barrier between two uses.
     #[inline(always)]
     #[track_caller]
-    pub fn run(&self, lane: &impl Lane, outputs: Expansion, list: impl Fn(&mut Sink), make: impl Fn(Turn)) {
+    pub fn run(
+        &self,
+        lane: &impl Lane,
+        outputs: Expansion,
+        list: impl Fn(&mut Sink),
+        make: impl Fn(u32, u32),
+    ) {
         let mut start = outputs.group.start;
         while start < outputs.group.end {
             let len = self.items.capacity().min(outputs.group.end - start);
@@ -70,12 +84,10 @@ impl<'a> WorkList<'a> {
                 list(&mut Sink { items: self.items, position: outputs.first.wrapping_sub(start) });
             }
             lane.barrier();
-            let mut first = lane.wave() * lane.wave_width();
-            while first < len {
-                let position = (first + lane.index_in_wave()).min(len - 1);
-                let (item, wave_count) = (self.items.get(position), lane.wave_width().min(len - first));
-                make(Turn { item, output: start + position, wave_first: start + first, wave_count });
-                first += lane.group_size();
+            let mut position = lane.index();
+            while position < len {
+                make(start + position, self.items.get(position));
+                position += lane.group_size();
             }
             start += len;
             if start < outputs.group.end {

@@ -10,5 +10,5 @@ pub mod scan;
 
 pub use compact::set_bits;
 pub use counter::Counter;
-pub use expand::{Expansion, Sink, Turn, WorkList};
+pub use expand::{Expansion, Sink, WorkList};
 pub use group_scan::{GroupScan, GroupSum, Scanned};

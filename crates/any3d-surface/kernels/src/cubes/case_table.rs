@@ -61,10 +61,20 @@ pub(crate) fn triangles(case: u8) -> impl Iterator<Item = Triangle> {
     })
 }
 
+/// One of a case's triangles.
+#[inline(always)]
+pub(crate) fn triangle(case: u8, which: u32) -> Triangle {
+    Triangle(bytemuck::cast_ref::<_, [u16; 8]>(&TABLE[case as usize])[which as usize % 8] as u32)
+}
+
+/// The most triangles that a cell has.
+pub(crate) const MAX_TRIANGLES: u32 = 5;
+
 static TABLE: [u128; 256] = {
     let (mut table, mut case) = ([0; 256], 0);
     while case < 256 {
         table[case] = derive(case as u32);
+        assert!(table[case] >> (Triangle::BITS * MAX_TRIANGLES) == 0);
         case += 1;
     }
     table

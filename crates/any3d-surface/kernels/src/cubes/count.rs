@@ -44,7 +44,10 @@ impl Count<'_> {
         }
         let around = self.signs.neighbourhood(word, words);
         let [x, y, z] = around.crossed_edges();
-        Yield((x.count_ones() + y.count_ones() + z.count_ones() + (around.triangle_count() << 8)) as u16)
+        Yield(
+            (x.count_ones() + y.count_ones() + z.count_ones() + (around.triangle_counts().total() << 8))
+                as u16,
+        )
     }
 
     #[inline(always)]

@@ -29,14 +29,14 @@ arguments! {
 /// A word and its neighbours, some of which may lie beyond the lattice.
 pub(crate) struct Words {
     /// The rows at y + 0 or 1 and z + 0 or 1, with y fastest.
-    rows: [u32; 4],
+    pub rows: [u32; 4],
     /// The words that follow them.
-    following: [u32; 4],
+    pub following: [u32; 4],
 }
 
 /// A word and its neighbours, and which of them are real.
 pub(crate) struct Neighbourhood {
-    words: Words,
+    pub words: Words,
     /// For each axis, the points that have a next one.
     edges: [u32; 3],
 }
@@ -66,6 +66,18 @@ impl Signs<'_> {
 }
 
 impl Words {
+    /// One cell's row in the case table.
+    #[inline(always)]
+    pub fn case(&self, bit: u32) -> u8 {
+        let (mut case, Words { rows, following }) = (0, self);
+        for row in 0..4 {
+            // Each row's two bits enter at the top, which takes a GPU two funnel shifts.
+            let pair = (((following[row] as u64) << 32 | rows[row] as u64) >> (bit % 32)) as u32;
+            case = case >> 2 | pair << 30;
+        }
+        (case >> 24) as u8
+    }
+
     /// Whether all points are on one side, as in most of a volume. That is known without the word's coordinates.
     #[inline(always)]
     pub fn are_uniform(&self) -> bool {
@@ -97,25 +109,13 @@ impl Neighbourhood {
         mixed & self.edges[0] & self.edges[1] & self.edges[2]
     }
 
-    /// One cell's row in the case table.
-    #[inline(always)]
-    pub fn case(&self, bit: u32) -> u8 {
-        let (mut case, Words { rows, following }) = (0, &self.words);
-        for row in 0..4 {
-            // Each row's two bits enter at the top, which takes a GPU two funnel shifts.
-            let pair = (((following[row] as u64) << 32 | rows[row] as u64) >> (bit % 32)) as u32;
-            case = case >> 2 | pair << 30;
-        }
-        (case >> 24) as u8
-    }
-
-    /// The number of triangles in all 32 cells, without looking any of them up.
+    /// The number of triangles in each of the 32 cells, without looking any of them up.
     ///
     /// A loop through n edges makes n - 2 triangles, and Euler's formula for the outside part of the cube's surface
     /// counts the loops. What remains is: outside corners, less 2 for each face that is wholly outside, less 4 if
     /// six outside corners form a ring.
     #[inline(always)]
-    pub fn triangle_count(&self) -> u32 {
+    pub fn triangle_counts(&self) -> TriangleCounts {
         let crossed = self.crossed_cells();
         let mut outside = [0; 8];
         for (corner, bits) in outside.iter_mut().enumerate() {
@@ -137,9 +137,24 @@ impl Neighbourhood {
             face([0, 1, 2, 3]) | face([4, 5, 6, 7]),
         );
         let rings = fours & twos & !ones & !(one_face | two_faces);
-        ones.count_ones() + 2 * twos.count_ones() + 4 * (fours & !rings).count_ones()
-            - 2 * one_face.count_ones()
-            - 4 * two_faces.count_ones()
+        let borrow = one_face & !twos;
+        TriangleCounts([ones, twos ^ one_face, fours ^ rings ^ two_faces ^ borrow])
+    }
+}
+
+/// A number for each of 32 cells: the words hold its ones, its twos and its fours.
+#[derive(Clone, Copy)]
+pub(crate) struct TriangleCounts([u32; 3]);
+
+impl TriangleCounts {
+    #[inline(always)]
+    pub fn total(self) -> u32 {
+        self.0[0].count_ones() + 2 * self.0[1].count_ones() + 4 * self.0[2].count_ones()
+    }
+
+    #[inline(always)]
+    pub fn of_cell(self, bit: u32) -> u32 {
+        (self.0[0] >> bit & 1) + 2 * (self.0[1] >> bit & 1) + 4 * (self.0[2] >> bit & 1)
     }
 }
 
@@ -153,8 +168,8 @@ mod tests {
         for case in 0..=255_u8 {
             let rows = [0, 2, 4, 6].map(|shift| u32::from(case >> shift & 3));
             let cell = Neighbourhood { words: Words { rows, following: [0; 4] }, edges: [1, !0, !0] };
-            assert_eq!(cell.case(0), case);
-            assert_eq!(cell.triangle_count() as usize, triangles(case).count(), "case {case}");
+            assert_eq!(cell.words.case(0), case);
+            assert_eq!(cell.triangle_counts().total() as usize, triangles(case).count(), "case {case}");
         }
     }
 }

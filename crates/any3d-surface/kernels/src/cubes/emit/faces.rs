@@ -5,8 +5,8 @@ use any3d_primitives_kernels::{Expansion, WorkList, set_bits};
 
 use super::{Emit, Item, LIST_CAPACITY, RUN_WORDS, vertex_number};
 use crate::cubes::Signs;
-use crate::cubes::case_table::{CellEdge, Triangle, triangles};
-use crate::cubes::word::Neighbourhood;
+use crate::cubes::case_table::{CellEdge, MAX_TRIANGLES, Triangle, triangle, triangles};
+use crate::cubes::word::{Neighbourhood, Words};
 
 impl Emit<'_> {
     #[inline(always)]
@@ -48,7 +48,9 @@ impl Emit<'_> {
             if positions[which] < self.active.len() { listed[which][1] } else { self.faces.len() as u32 }
         });
         let (word, words) = (listed[1][0], shared.take(RUN_WORDS));
+        let (around, signs) = (self.neighbourhood(word), shared.take(RUN_WORDS));
         words.set(lane.index(), word);
+        signs.set(lane.index(), [Vec4(around.words.rows), Vec4(around.words.following)]);
         let routes = shared.take(CellEdge::CODES);
         if lane.index() < CellEdge::CODES {
             routes.set(lane.index(), self.route(CellEdge(lane.index())));
@@ -58,16 +60,17 @@ impl Emit<'_> {
             lane,
             Expansion { group: start..end, first },
             |sink| {
-                let around = self.neighbourhood(word);
+                let counts = around.triangle_counts();
                 for bit in set_bits(around.crossed_cells()) {
-                    triangles(around.case(bit))
-                        .for_each(|triangle| sink.push(Item::new(lane.index(), bit, triangle.0).0));
+                    sink.push_run::<MAX_TRIANGLES>(Item::new(lane.index(), bit, 0).0, counts.of_cell(bit));
                 }
             },
-            |turn| {
-                let (word, bit) = (words.get(Item(turn.item).lane()), Item(turn.item).bit());
-                let face = self.face(Triangle(turn.item), |edge| self.follow(word, bit, routes.get(edge.0)));
-                self.faces.set_from_wave(lane, turn.wave_first as usize, turn.wave_count, face);
+            |output, item| {
+                let (item, which) = (Item(item), Item(item).which());
+                let (word, [Vec4(rows), Vec4(following)]) = (words.get(item.lane()), signs.get(item.lane()));
+                let triangle = triangle(Words { rows, following }.case(item.bit()), which);
+                let face = self.face(triangle, |edge| self.follow(word, item.bit(), routes.get(edge.0)));
+                self.faces.set(output as usize, face);
             },
         );
     }
@@ -93,7 +96,7 @@ impl Emit<'_> {
                         number = number.wrapping_add(record.0[axis] >> (bit % 32) & 1);
                     }
                 }
-                for triangle in triangles(around.case(bit)) {
+                for triangle in triangles(around.words.case(bit)) {
                     self.faces.set(output as usize, self.face(triangle, |edge| numbers[edge.0 as usize]));
                     output += 1;
                 }

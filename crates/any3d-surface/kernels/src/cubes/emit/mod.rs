@@ -10,6 +10,7 @@ mod vertices;
 use any3d_device::{GroupKernel, In, Lane, Out, SharedMemory, Vec4, arguments, entry_point};
 
 use super::Field;
+use super::case_table::CellEdge;
 use crate::Affine;
 use crate::samples::with_values;
 
@@ -43,24 +44,29 @@ arguments! {
     }
 }
 
-/// What a lane lists: its own index, a bit of its word, and 16 bits that say what to make there.
+/// What a lane lists: its own index, a bit of its word, and which of the axes or triangles there.
 #[derive(Clone, Copy)]
 struct Item(u32);
 
 impl Item {
     #[inline(always)]
-    fn new(lane: u32, bit: u32, what: u32) -> Self {
-        Self(lane << 21 | bit << 16 | what)
+    fn new(lane: u32, bit: u32, which: u32) -> Self {
+        Self(lane << 8 | bit << 3 | which)
     }
 
     #[inline(always)]
     fn lane(self) -> u32 {
-        (self.0 >> 21) % RUN_WORDS
+        (self.0 >> 8) % RUN_WORDS
     }
 
     #[inline(always)]
     fn bit(self) -> u32 {
-        self.0 >> 16 & 31
+        self.0 >> 3 & 31
+    }
+
+    #[inline(always)]
+    fn which(self) -> u32 {
+        self.0 & 7
     }
 }
 
@@ -94,7 +100,7 @@ impl Emit<'_> {
 
 impl GroupKernel for Emit<'_> {
     const LANES: u32 = RUN_WORDS;
-    const SHARED_BYTES: usize = 16 * RUN_WORDS as usize + 4 * LIST_CAPACITY as usize;
+    const SHARED_BYTES: usize = (36 * RUN_WORDS + 16 * CellEdge::CODES + 4 * LIST_CAPACITY) as usize;
 
     fn run(&self, lane: &impl Lane, shared: SharedMemory<'_>) {
         if lane.group().is_multiple_of(2) {

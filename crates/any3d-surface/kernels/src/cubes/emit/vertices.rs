@@ -7,30 +7,15 @@ use super::{Emit, Item, LIST_CAPACITY, RUN_WORDS, vertex_number};
 use crate::cubes::lattice::EdgeId;
 use crate::samples::Stored;
 
-/// Calls `visit(bit, axis)` for each vertex of a word's record, in order.
-#[inline(always)]
-fn for_each_vertex(Vec4(crossed): Vec4<u32>, mut visit: impl FnMut(u32, u32)) {
-    for bit in set_bits(crossed[0] | crossed[1] | crossed[2]) {
-        for axis in 0..3 {
-            if crossed[axis as usize] >> bit & 1 == 1 {
-                visit(bit, axis);
-            }
-        }
-    }
-}
-
 impl Emit<'_> {
-    /// A vertex's position, after noting its edge. `start` is the sample of the first bit of the edge's word.
+    /// `start` is the sample of the first bit of the edge's word.
     #[inline(always)]
-    fn vertex(&self, values: In<impl Stored>, output: u32, start: [i32; 3], edge: EdgeId) -> [f32; 3] {
+    fn write_vertex(&self, values: In<impl Stored>, output: u32, start: [i32; 3], edge: EdgeId) {
+        let vertex = self.field.vertex(values, [start[0] + edge.bit as i32, start[1], start[2]], edge.axis);
+        self.vertices.set(output as usize, self.to_world.point(vertex));
         if !self.edges.is_empty() {
             self.edges.set(output as usize, edge.pack());
         }
-        self.to_world.point(self.field.vertex(
-            values,
-            [start[0] + edge.bit as i32, start[1], start[2]],
-            edge.axis,
-        ))
     }
 
     #[inline(always)]
@@ -56,12 +41,21 @@ impl Emit<'_> {
         WorkList::new(&mut shared, LIST_CAPACITY).run(
             lane,
             Expansion { group: start..end, first },
-            |sink| for_each_vertex(records[1], |bit, axis| sink.push(Item::new(lane.index(), bit, axis).0)),
-            |turn| {
-                let Vec4([x, y, z, word]) = starts.get(Item(turn.item).lane());
-                let edge = EdgeId { word: word as u32, bit: Item(turn.item).bit(), axis: turn.item & 3 };
-                let vertex = self.vertex(values, turn.output, [x, y, z], edge);
-                self.vertices.set_from_wave(lane, turn.wave_first as usize, turn.wave_count, vertex);
+            |sink| {
+                let Vec4(crossed) = records[1];
+                for bit in set_bits(crossed[0] | crossed[1] | crossed[2]) {
+                    for axis in 0..3 {
+                        sink.push_if(
+                            crossed[axis as usize] >> bit & 1 == 1,
+                            Item::new(lane.index(), bit, axis).0,
+                        );
+                    }
+                }
+            },
+            |output, item| {
+                let (item, Vec4([x, y, z, word])) = (Item(item), starts.get(Item(item).lane()));
+                let edge = EdgeId { word: word as u32, bit: item.bit(), axis: item.which() };
+                self.write_vertex(values, output, [x, y, z], edge);
             },
         );
     }
@@ -88,8 +82,7 @@ impl Emit<'_> {
     ) {
         for bit in set_bits(record.0[AXIS as usize]) {
             let output = vertex_number(record, bit, [1 + (AXIS > 0) as u32, 1 + (AXIS > 1) as u32]);
-            self.vertices
-                .set(output as usize, self.vertex(values, output, start, EdgeId { word, bit, axis: AXIS }));
+            self.write_vertex(values, output, start, EdgeId { word, bit, axis: AXIS });
         }
     }
 }
