@@ -30,9 +30,10 @@ impl Engine {
     pub unsafe fn free(&self, address: u64, bytes: usize) {
         match self.stream() {
             // A device that has failed keeps its memory, and its next call reports why.
-            // SAFETY: the queued work is done, and the caller vouches for the rest.
             Some(stream) => {
-                _ = self.synchronize().and(stream.gpu.with(|driver| unsafe { driver.free(address) }))
+                // SAFETY: the queued work is done by then, and the caller vouches for the rest.
+                let free = |()| stream.gpu.with(|driver| unsafe { driver.free(address) });
+                _ = self.synchronize().and_then(free);
             }
             // SAFETY: the caller vouches for the memory.
             None => unsafe { cpu::free(address, bytes) },

@@ -115,7 +115,6 @@ fn registers_and_scratch_are_within_budget() {
 #[test]
 fn no_call_and_no_generic_memory_access_is_left() {
     for kernel in kernels() {
-        assert!(kernel.uses("s_endpgm"), "{kernel}");
         for part in ["s_swappc", "s_setpc", "s_call", "flat_"] {
             assert!(!kernel.uses(part), "{kernel} has {part}");
         }
@@ -131,5 +130,16 @@ fn float_atomics_are_native_where_the_target_has_them() {
         // Only the probe swaps on purpose.
         let may_swap = kernel.name.ends_with("atomics") || adds_floats && !is_native;
         assert_eq!(kernel.uses("atomic_cmpswap"), may_swap, "{kernel}");
+    }
+}
+
+/// Leaves each kernel's disassembly in `target/tmp/amd/TARGET/`, to read when tuning.
+#[test]
+fn every_instruction_decodes() {
+    for kernel in kernels() {
+        let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("amd").join(kernel.target);
+        std::fs::create_dir_all(&folder).unwrap();
+        std::fs::write(folder.join(format!("{}.s", kernel.name)), kernel.instructions.join("\n")).unwrap();
+        assert!(kernel.uses("s_endpgm"), "{kernel}");
     }
 }

@@ -95,6 +95,13 @@ impl Neighbourhood {
         if corner.is_multiple_of(2) { row } else { row >> 1 | following << 31 }
     }
 
+    /// For each corner, those of `cells` in which it is outside.
+    #[inline(always)]
+    fn outside(&self, cells: u32) -> [u32; 8] {
+        let at = |corner| !self.corner(corner) & cells;
+        [at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)]
+    }
+
     /// For each axis, the points whose edge the surface crosses.
     #[inline(always)]
     pub fn crossed_edges(&self) -> [u32; 3] {
@@ -105,7 +112,8 @@ impl Neighbourhood {
     /// The cells that the surface passes through.
     #[inline(always)]
     pub fn crossed_cells(&self) -> u32 {
-        let mixed = (1..8).fold(0, |mixed, corner| mixed | self.corner(0) ^ self.corner(corner));
+        let [a, b, c, d, e, f, g, h] = self.outside(!0);
+        let mixed = (a | b | c | d | e | f | g | h) & !(a & b & c & d & e & f & g & h);
         mixed & self.edges[0] & self.edges[1] & self.edges[2]
     }
 
@@ -116,11 +124,7 @@ impl Neighbourhood {
     /// six outside corners form a ring.
     #[inline(always)]
     pub fn triangle_counts(&self) -> TriangleCounts {
-        let crossed = self.crossed_cells();
-        let mut outside = [0; 8];
-        for (corner, bits) in outside.iter_mut().enumerate() {
-            *bits = !self.corner(corner) & crossed;
-        }
+        let outside = self.outside(self.crossed_cells());
         let (first, first_carry) = add_bits(outside[0], outside[1], outside[2]);
         let (second, second_carry) = add_bits(outside[3], outside[4], outside[5]);
         let (third, third_carry) = add_bits(first, second, outside[6]);
