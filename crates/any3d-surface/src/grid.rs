@@ -44,6 +44,7 @@ pub struct Grid<'a> {
     pub(crate) size: [usize; 3],
     pub(crate) channels: usize,
     pub(crate) layout: ChannelLayout,
+    pub(crate) batch: usize,
     pub(crate) placement: Placement,
     pub(crate) slope: f64,
     pub(crate) intercept: f64,
@@ -62,13 +63,25 @@ impl<'a> Grid<'a> {
         channels: usize,
         layout: ChannelLayout,
     ) -> Result<Self> {
-        if size.iter().try_fold(channels, |count, &side| count.checked_mul(side)) != Some(values.len()) {
-            let [x, y, z] = size;
-            let problem = format!(
-                "has {} elements, but the grid has {x} x {y} x {z} points of {channels}",
-                values.len()
-            );
-            return Err(Error::argument("values", problem));
+        Self::batch(values, 1, size, channels, layout)
+    }
+
+    /// `batch` grids of one shape and place, stored one after another. Sampling gives each an equal share
+    /// of the points.
+    pub fn batch<T: GridValue>(
+        values: In<'a, T>,
+        batch: usize,
+        size: [usize; 3],
+        channels: usize,
+        layout: ChannelLayout,
+    ) -> Result<Self> {
+        let [x, y, z] = size;
+        if [x, y, z, channels].into_iter().try_fold(batch, usize::checked_mul) != Some(values.len()) {
+            let shape = format!("{batch} x {x} x {y} x {z} points with {channels} each");
+            return Err(Error::argument(
+                "values",
+                format!("has {} elements, which does not fit {shape}", values.len()),
+            ));
         }
         let samples = Samples { bytes: values.cast(), kind: T::TYPE };
         Ok(Self {
@@ -76,6 +89,7 @@ impl<'a> Grid<'a> {
             size,
             channels,
             layout,
+            batch,
             placement: Placement::IDENTITY,
             slope: 1.0,
             intercept: 0.0,

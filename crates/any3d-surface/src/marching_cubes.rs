@@ -4,6 +4,7 @@ use any3d_runtime::{Buffer, Device, Error, In, Result};
 use any3d_surface_kernels::cubes::{Backward, Field, Lattice, Normals};
 
 use crate::extract::extract;
+use crate::placement::Placement;
 use crate::{Grid, KERNELS};
 
 /// Which side of the level is the inside. A value equal to the level is inside, and NaN is outside.
@@ -22,7 +23,7 @@ pub enum Inside {
 pub struct DeviceMesh {
     /// One vertex for each grid edge that the surface crosses, ordered by the edge's lower end and then its axis.
     pub vertices: Buffer<[f32; 3]>,
-    /// Triangles in the order of their cells, anticlockwise as seen from outside.
+    /// Triangles in the order of their cells, anticlockwise as seen from outside unless asked otherwise.
     pub faces: Buffer<[u32; 3]>,
     /// Outward unit normals, if they were asked for.
     pub normals: Option<Buffer<[f32; 3]>>,
@@ -42,12 +43,13 @@ pub struct MarchingCubes {
     closed: bool,
     normals: bool,
     edges: bool,
+    clockwise: bool,
 }
 
 impl MarchingCubes {
     /// The surface at `level`, which is in the grid's scaled units.
     pub fn at(level: f64) -> Self {
-        Self { level, inside: Inside::Above, closed: false, normals: false, edges: false }
+        Self { level, inside: Inside::Above, closed: false, normals: false, edges: false, clockwise: false }
     }
 
     /// Chooses the side of the level that the triangles face away from.
@@ -58,6 +60,11 @@ impl MarchingCubes {
     /// Caps the surface where it meets the grid's border, half a step beyond the outermost samples.
     pub fn closed(self, closed: bool) -> Self {
         Self { closed, ..self }
+    }
+
+    /// Lists each triangle's corners clockwise as seen from outside. Normals still point outward.
+    pub fn clockwise(self, clockwise: bool) -> Self {
+        Self { clockwise, ..self }
     }
 
     /// Also computes normals, from the gradient of the values.
@@ -73,8 +80,9 @@ impl MarchingCubes {
     /// Extracts the mesh. On a GPU this waits for its size, and the rest may still be queued on return.
     pub fn run(&self, device: &Device, grid: &Grid<'_>) -> Result<DeviceMesh> {
         let field = self.field(device, grid)?;
+        let placement = Placement { mirrored: grid.placement.mirrored != self.clockwise, ..grid.placement };
         let (vertices, faces, edges) = match field {
-            Some(field) => extract(device, field, &grid.placement, self.normals || self.edges)?,
+            Some(field) => extract(device, field, &placement, self.normals || self.edges)?,
             None => (device.allocate(0)?, device.allocate(0)?, device.allocate(0)?),
         };
         let mut normals = self.normals.then(|| device.allocate(vertices.len())).transpose()?;
@@ -123,6 +131,9 @@ impl MarchingCubes {
         device.check_owns("grid", &grid.samples)?;
         if grid.channels != 1 {
             return Err(Error::argument("grid", format!("must have one channel, not {}", grid.channels)));
+        }
+        if grid.batch != 1 {
+            return Err(Error::argument("grid", format!("must be one grid, not a batch of {}", grid.batch)));
         }
         if !self.level.is_finite() {
             return Err(Error::argument("level", format!("must be finite, not {}", self.level)));

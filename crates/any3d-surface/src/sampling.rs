@@ -72,8 +72,15 @@ fn channels<'a>(device: &Device, grid: &Grid<'a>, points: In<'_, [f32; 3]>) -> R
             format!("must have 1 to 2^31 points along each axis, not {:?}", grid.size),
         ));
     }
+    if !points.len().is_multiple_of(grid.batch) {
+        return Err(Error::argument(
+            "points",
+            format!("has {} rows, which {} grids cannot share", points.len(), grid.batch),
+        ));
+    }
+    let grid_stride = grid.samples.count() / grid.batch.max(1);
     let (point_stride, channel_stride) = match grid.layout {
-        ChannelLayout::Planar => (1, grid.samples.count() / grid.channels.max(1)),
+        ChannelLayout::Planar => (1, grid_stride / grid.channels.max(1)),
         ChannelLayout::Interleaved => (grid.channels, 1),
     };
     Ok(Channels {
@@ -82,6 +89,8 @@ fn channels<'a>(device: &Device, grid: &Grid<'a>, points: In<'_, [f32; 3]>) -> R
         count: grid.channels,
         point_stride,
         channel_stride,
+        grid_stride,
+        points_per_grid: points.len() / grid.batch.max(1),
         to_index: grid.placement.to_index,
         slope: grid.slope as f32,
         intercept: grid.intercept as f32,

@@ -4,8 +4,13 @@ use std::alloc::{Layout, alloc_zeroed, dealloc};
 
 use super::memory_figure;
 
-/// The most that `calloc` gives. Asking for more would have every page written at once, on one thread.
-const ALIGNMENT: usize = 16;
+/// A cache line, which is also what JAX needs to take an array without copying it.
+const ALIGNMENT: usize = 64;
+
+/// Leaves room to align by hand. `calloc` cannot, so Rust would write every page at once, on one thread.
+fn layout(bytes: usize) -> Option<Layout> {
+    Layout::array::<u8>(bytes.checked_add(ALIGNMENT)?).ok()
+}
 
 pub(crate) fn pointer(address: u64) -> *mut u8 {
     std::ptr::with_exposed_provenance_mut(address as usize)
@@ -18,9 +23,11 @@ pub(crate) fn allocate(bytes: usize) -> Option<u64> {
     if bytes >= 1 << 28 && free().is_some_and(|free| bytes > free) {
         return None;
     }
-    let layout = Layout::from_size_align(bytes.max(1), ALIGNMENT).ok()?;
     // SAFETY: the size is not zero.
-    let address = std::ptr::NonNull::new(unsafe { alloc_zeroed(layout) })?.as_ptr().expose_provenance();
+    let start = std::ptr::NonNull::new(unsafe { alloc_zeroed(layout(bytes)?) })?.as_ptr().expose_provenance();
+    let address = (start + 1).next_multiple_of(ALIGNMENT);
+    // SAFETY: the byte before the address is in the allocation. It tells `free` where that starts.
+    unsafe { pointer(address as u64 - 1).write((address - start) as u8) };
     #[cfg(target_os = "linux")]
     advise_huge_pages(address, bytes);
     Some(address as u64)
@@ -40,6 +47,8 @@ fn advise_huge_pages(address: usize, bytes: usize) {
 /// # Safety
 /// The memory came from [`allocate`] with this size, and is not used again.
 pub(crate) unsafe fn free(address: u64, bytes: usize) {
-    // SAFETY: `allocate` checked this layout.
-    unsafe { dealloc(pointer(address), Layout::from_size_align_unchecked(bytes.max(1), ALIGNMENT)) }
+    // SAFETY: `allocate` made this layout, and left the distance to its start.
+    unsafe {
+        dealloc(pointer(address - u64::from(pointer(address - 1).read())), layout(bytes).unwrap_unchecked())
+    }
 }

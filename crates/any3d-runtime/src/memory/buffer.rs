@@ -81,6 +81,12 @@ impl<T: Element> Input<'_, T> {
     }
 }
 
+impl<'a, T> From<In<'a, T>> for Input<'a, T> {
+    fn from(view: In<'a, T>) -> Self {
+        Self(Place::Borrowed(view))
+    }
+}
+
 impl Device {
     /// A buffer of `len` elements with unspecified values.
     pub fn allocate<T: Element>(&self, len: usize) -> Result<Buffer<T>> {

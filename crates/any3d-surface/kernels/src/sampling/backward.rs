@@ -40,7 +40,7 @@ impl MapKernel for ValueGradients<'_> {
     #[inline(always)]
     fn run(&self, point: usize) {
         let grid = &self.sampled.grid;
-        let Some(cell) = grid.locate(self.sampled.points.get(point)) else { return };
+        let Some(cell) = grid.locate(self.sampled.points, point) else { return };
         for channel in 0..grid.count {
             let gradient = self.sampled.gradient(point, channel);
             for corner in 0..8 {
@@ -77,7 +77,7 @@ impl MapKernel for PointGradients<'_> {
     #[inline(always)]
     fn run(&self, point: usize) {
         let (grid, mut sums) = (&self.sampled.grid, [0.0; 3]);
-        if let Some(cell) = grid.locate(self.sampled.points.get(point)) {
+        if let Some(cell) = grid.locate(self.sampled.points, point) {
             with_values!(grid.samples, |values| for channel in 0..grid.count {
                 let (gradient, at) =
                     (self.sampled.gradient(point, channel), grid.gather(values, &cell, channel));

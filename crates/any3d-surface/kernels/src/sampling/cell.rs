@@ -18,6 +18,10 @@ arguments! {
         pub point_stride: usize,
         /// How many values on the next channel lies.
         pub channel_stride: usize,
+        /// How many values on the next grid of a batch lies.
+        pub grid_stride: usize,
+        /// How many of the points each grid of a batch takes.
+        pub points_per_grid: usize,
         /// From the world to sample coordinates.
         pub to_index: Affine,
         /// The factor from a stored value to a real one.
@@ -51,9 +55,13 @@ pub(crate) fn mix(from: f32, to: f32, fraction: f32) -> f32 {
 impl Channels<'_> {
     /// The cell around a point, which is first moved onto the grid. `None` for a point that is not finite.
     #[inline(always)]
-    pub(crate) fn locate(&self, point: [f32; 3]) -> Option<Cell> {
+    pub(crate) fn locate(&self, points: In<[f32; 3]>, index: usize) -> Option<Cell> {
+        let point = points.get(index);
+        // Spares a single grid the slow division.
+        let first =
+            if index < self.points_per_grid { 0 } else { index / self.points_per_grid * self.grid_stride };
         let coordinates = self.to_index.point(point);
-        let mut cell = Cell { first: 0, fractions: [0.0; 3], is_free: [false; 3] };
+        let mut cell = Cell { first, fractions: [0.0; 3], is_free: [false; 3] };
         let mut is_finite = true;
         for axis in 0..3 {
             let last = self.size[axis] - 1;

@@ -21,7 +21,7 @@ arguments! {
 impl MapKernel for Sample<'_> {
     #[inline(always)]
     fn run(&self, point: usize) {
-        let (grid, cell) = (&self.grid, self.grid.locate(self.points.get(point)));
+        let (grid, cell) = (&self.grid, self.grid.locate(self.points, point));
         with_values!(grid.samples, |values| for channel in 0..grid.count {
             let mut value = f32::NAN;
             if let Some(cell) = &cell {
