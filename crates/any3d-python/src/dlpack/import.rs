@@ -1,0 +1,124 @@
+//! Reads a caller's array.
+
+use std::marker::PhantomData;
+use std::slice;
+
+use any3d::runtime::{Element, Error as RuntimeError, Input};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
+
+use super::abi::{DataType, Description, Legacy, Location, Managed, Versioned};
+use crate::error::Result;
+use crate::queue::Queue;
+
+/// A row-major array. Its capsule is borrowed and not consumed, so the producer frees it as usual.
+pub struct Tensor<'a> {
+    name: &'static str,
+    address: u64,
+    location: Location,
+    pub data_type: DataType,
+    pub shape: Vec<usize>,
+    capsule: PhantomData<&'a ()>,
+}
+
+fn description<'a>(capsule: &'a Bound<'_, PyCapsule>) -> PyResult<&'a Description> {
+    if !capsule.is_valid_checked(Some(Versioned::NAME)) {
+        // SAFETY: a capsule of this name holds this struct for as long as it lives.
+        return Ok(
+            &unsafe { capsule.pointer_checked(Some(Legacy::NAME))?.cast::<Legacy>().as_ref() }.description
+        );
+    }
+    let pointer = capsule.pointer_checked(Some(Versioned::NAME))?;
+    // SAFETY: every version of the struct starts with its major version, and version 1 is `Versioned`.
+    unsafe {
+        match pointer.cast::<u32>().read() {
+            1 => Ok(&pointer.cast::<Versioned>().as_ref().description),
+            major => Err(PyTypeError::new_err(format!("DLPack version {major} is not supported"))),
+        }
+    }
+}
+
+impl<'a> Tensor<'a> {
+    /// `name` is the argument's, for errors.
+    pub fn borrow(name: &'static str, capsule: &'a Bound<'_, PyCapsule>) -> Result<Self> {
+        let &Description { data, location, dimensions, data_type, shape, strides, byte_offset } =
+            description(capsule)?;
+        let per_axis = |numbers: *const i64| match numbers.is_null() || dimensions <= 0 {
+            true => &[][..],
+            // SAFETY: the producer gives one number for each dimension.
+            false => unsafe { slice::from_raw_parts(numbers, dimensions as usize) },
+        };
+        let tensor = Self {
+            name,
+            address: data.expose_provenance() as u64 + byte_offset,
+            location: location.plain(),
+            data_type,
+            shape: per_axis(shape).iter().map(|&side| side as usize).collect(),
+            capsule: PhantomData,
+        };
+        let mut dense_stride = 1;
+        for (&side, &stride) in per_axis(shape).iter().zip(per_axis(strides)).rev() {
+            if side > 1 && stride != dense_stride && tensor.count() > 0 {
+                return Err(tensor.refusal("must be contiguous, in row-major order".into()).into());
+            }
+            dense_stride = dense_stride.saturating_mul(side);
+        }
+        Ok(tensor)
+    }
+
+    fn count(&self) -> usize {
+        self.shape.iter().fold(1, |count, &side| count.saturating_mul(side))
+    }
+
+    fn refusal(&self, problem: String) -> RuntimeError {
+        RuntimeError::argument(self.name, problem)
+    }
+
+    /// An error that gives the shapes that would do.
+    pub fn wrong_shape(&self, wanted: &str) -> RuntimeError {
+        let sides: Vec<_> = self.shape.iter().map(usize::to_string).collect();
+        self.refusal(format!("must have the shape {wanted}, not ({})", sides.join(", ")))
+    }
+
+    /// An error that gives the types that would do.
+    pub fn wrong_type(&self, wanted: &str) -> PyErr {
+        PyTypeError::new_err(format!("`{}` must hold {wanted}, not {}", self.name, self.data_type))
+    }
+
+    /// The bytes as elements of `T`, which must be made of values of `data_type`.
+    fn elements<T: Element>(&self, data_type: DataType, location: Location) -> Result<usize> {
+        if self.data_type != data_type {
+            return Err(self.wrong_type(&data_type.to_string()).into());
+        }
+        if self.location != location {
+            return Err(self.refusal(format!("is on {}, but must be on {location}", self.location)).into());
+        }
+        if self.count() > 0 && !self.address.is_multiple_of(align_of::<T>() as u64) {
+            return Err(self.refusal("is not aligned for its type".into()).into());
+        }
+        Ok(self.count() * data_type.bytes() / size_of::<T>())
+    }
+
+    /// The elements of an array in the host's memory.
+    pub fn on_host<T: Element>(&self, data_type: DataType) -> Result<&'a [T]> {
+        Ok(match self.elements::<T>(data_type, Location::HOST)? {
+            0 => &[],
+            // SAFETY: the array is dense, aligned and the host's, and the capsule keeps it alive.
+            len => unsafe {
+                slice::from_raw_parts(std::ptr::with_exposed_provenance(self.address as usize), len)
+            },
+        })
+    }
+
+    /// The elements, for the queue's kernels to read.
+    pub fn on<T: Element>(&self, queue: &Queue, data_type: DataType) -> Result<Input<'a, T>> {
+        if queue.location == Location::HOST {
+            return Ok(queue.device.input(self.on_host(data_type)?)?);
+        }
+        let len = self.elements::<T>(data_type, queue.location)?;
+        // SAFETY: the array is dense, aligned and this GPU's. It was exported for the queue's stream, and either
+        // its library reuses it only in that stream's order, or the call waits for the stream.
+        Ok(unsafe { queue.device.adopt(self.address, len) }.into())
+    }
+}

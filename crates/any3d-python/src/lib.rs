@@ -1,0 +1,34 @@
+//! The native part of the Python package. It takes DLPack capsules and gives [`array::Array`]s,
+//! and knows no array library: `python/any3d/_libraries` does.
+
+mod array;
+mod dlpack;
+mod error;
+mod files;
+mod queue;
+mod surface;
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+
+/// Runs the `any3d` command, and returns its exit status.
+#[pyfunction]
+fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| any3d::cli::run(arguments))
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        array::Array,
+        error::DeviceError,
+        files::{read_volume, write_mesh},
+        queue::{Queue, survey},
+        run_command,
+        surface::{marching_cubes, marching_cubes_backward, sample, sample_backward},
+    };
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

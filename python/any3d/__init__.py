@@ -1,0 +1,36 @@
+"""3D computing on any GPU: NVIDIA, AMD or none.
+
+Functions take NumPy, PyTorch, CuPy and JAX arrays without a copy, work where the arrays are,
+and give back the same kind of array.
+
+>>> import any3d, numpy
+>>> vertices, faces = any3d.marching_cubes(numpy.ones((2, 2, 2)), 0.5, closed=True)
+>>> vertices.shape, faces.shape
+((24, 3), (44, 3))
+"""
+
+from any3d import compat
+from any3d._devices import Device, DeviceProblem, device_problems, devices, release_cached_memory
+from any3d._files import read_volume, write_mesh
+from any3d._geometry import Mesh, Volume
+from any3d._native import VERSION as __version__
+from any3d._native import Array, DeviceError
+from any3d._surface import marching_cubes, sample_grid
+
+__all__ = [
+    "Array",
+    "Device",
+    "DeviceError",
+    "DeviceProblem",
+    "Mesh",
+    "Volume",
+    "__version__",
+    "compat",
+    "device_problems",
+    "devices",
+    "marching_cubes",
+    "read_volume",
+    "release_cached_memory",
+    "sample_grid",
+    "write_mesh",
+]

@@ -1,0 +1,47 @@
+"""Reading volumes and writing meshes."""
+
+from __future__ import annotations
+
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+from any3d import _native
+from any3d._geometry import Mesh, Volume
+from any3d._libraries import library_of
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+def read_volume(path: str | PathLike[str]) -> Volume[NDArray[Any]]:
+    """Reads a NIfTI, NRRD, .npy or VTI file.
+
+    The values keep the file's type and order, so their last axis is the one that the file stores fastest.
+
+    Raises:
+        OSError: The file cannot be opened.
+        ValueError: It is truncated, mislabelled or past a limit.
+    """
+    import numpy
+
+    values, (rows, slope, intercept) = _native.read_volume(path)
+    return Volume(numpy.asarray(values), numpy.array([*rows, (0, 0, 0, 1)]), slope, intercept)
+
+
+def write_mesh(path: str | PathLike[str], mesh: Mesh[Any]) -> None:
+    """Writes a mesh, from any device, as PLY, OBJ, STL or GLB. A failure leaves the path as it was."""
+    import numpy
+
+    def on_host(array: Any) -> NDArray[Any]:
+        return numpy.asarray(library_of("mesh", array).to_numpy(array))
+
+    def capsule(array: NDArray[Any], dtype: str) -> object:
+        return numpy.require(array, dtype, ["C", "A", "W"]).__dlpack__()
+
+    vertices, faces = on_host(mesh.vertices), on_host(mesh.faces)
+    if faces.size and faces.dtype.kind not in "iu":
+        raise TypeError(f"`faces` must hold integers, not {faces.dtype}")
+    if faces.size and not 0 <= faces.min() <= faces.max() < 2**31:
+        raise ValueError(f"`faces` must hold vertex numbers, but runs from {faces.min()} to {faces.max()}")
+    normals = None if mesh.normals is None else capsule(on_host(mesh.normals), "float32")
+    _native.write_mesh(path, capsule(vertices, "float32"), capsule(faces, "int32"), normals)

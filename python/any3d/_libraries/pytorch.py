@@ -1,0 +1,80 @@
+"""PyTorch's tensors, with work on its current stream and memory from its allocator."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch.utils.dlpack import from_dlpack, to_dlpack  # type: ignore[attr-defined,unused-ignore]
+
+from any3d._libraries.base import STORED_TYPES, Library
+from any3d._native import Array, Queue
+
+_STORED = {getattr(torch, name) for name in STORED_TYPES if hasattr(torch, name)}
+
+# The public call builds a Stream object, which takes as long as a kernel launch.
+_current_stream: Callable[[int], int] = getattr(
+    torch._C, "_cuda_getCurrentRawStream", lambda index: torch.cuda.current_stream(index).cuda_stream
+)
+
+
+def _allocator(device: torch.device) -> Callable[[int], tuple[object, int]]:
+    def allocate(size: int) -> tuple[object, int]:
+        block = torch.empty(size, dtype=torch.uint8, device=device)
+        return block, block.data_ptr()
+
+    return allocate
+
+
+class _PyTorch(Library):
+    name = "PyTorch"
+
+    def device(self, name: str, array: Any) -> str:
+        if array.is_cuda:
+            # A ROCm build calls its GPUs "cuda" too.
+            return f"{'hip' if torch.version.hip else 'cuda'}:{array.get_device()}"
+        if not array.is_cpu:
+            raise ValueError(f"`{name}` is on {array.device}, but any3d runs on cpu, cuda and hip")
+        return "cpu"
+
+    def device_name(self, device: Any) -> str:
+        is_rocm = isinstance(device, torch.device) and torch.version.hip
+        return str(device).replace("cuda", "hip") if is_rocm else str(device)
+
+    def queue(self, array: Any, device: str) -> Queue:
+        stream = 0 if device == "cpu" else _current_stream(array.get_device())
+        return self.adopt(device, stream, lambda: _allocator(array.device))
+
+    def prepare(self, name: str, array: Any, float32: bool) -> Any:
+        if array.layout is not torch.strided:
+            raise TypeError(f"`{name}` must be dense, not {array.layout}")
+        dtype = array.dtype
+        if dtype is not torch.float32 and (float32 or dtype not in _STORED):
+            if dtype.is_complex:
+                raise TypeError(f"`{name}` must hold real numbers, not {dtype}")
+            array = array.to(torch.float32, memory_format=torch.contiguous_format)
+        return array.contiguous()
+
+    def needs_gradient(self, array: Any) -> bool:
+        return bool(array.requires_grad) and torch.is_grad_enabled()
+
+    def export(self, array: Any, queue: Queue) -> object:
+        # The queue is on PyTorch's own stream, so there is nothing to wait for.
+        return to_dlpack(array.detach() if array.requires_grad else array)
+
+    def wrap(self, result: Array, like: Any) -> Any:
+        block, dtype = result._allocation, getattr(torch, result.dtype)
+        if block is not None:
+            # Unlike a tensor from DLPack, this one is known to the allocator, so `record_stream` works on it.
+            return block.view(dtype).view(result.shape)
+        if 0 in result.shape:
+            return torch.empty(result.shape, dtype=dtype, device=like.device)
+        return from_dlpack(result)
+
+    def to_numpy(self, array: Any) -> Any:
+        array = array.detach().cpu()
+        return (array.float() if array.is_floating_point() else array).numpy()
+
+
+LIBRARY = _PyTorch()

@@ -1,0 +1,75 @@
+from collections.abc import Callable, Sequence
+from os import PathLike
+from typing import Any, TypeAlias, final
+
+_Capsule: TypeAlias = object
+_Placement: TypeAlias = tuple[Sequence[Sequence[float]], float, float]
+_Settings: TypeAlias = tuple[float, bool, bool, bool]
+
+VERSION: str
+
+class DeviceError(RuntimeError): ...
+
+@final
+class Array:
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> str: ...
+    @property
+    def _allocation(self) -> Any: ...
+    @property
+    def __array_interface__(self) -> dict[str, Any]: ...
+    def __dlpack_device__(self) -> tuple[int, int]: ...
+    def __dlpack__(
+        self,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any: ...
+
+@final
+class Queue:
+    @staticmethod
+    def private(device: str, arrays_on_host: bool) -> Queue: ...
+    @staticmethod
+    def adopted(device: str, stream: int, allocate: Callable[[int], tuple[object, int]]) -> Queue: ...
+    @staticmethod
+    def device_at(kind: int, index: int) -> str: ...
+    @property
+    def device(self) -> str: ...
+    @property
+    def stream(self) -> int | None: ...
+    def release_cached_memory(self) -> None: ...
+
+def run_command(arguments: Sequence[str]) -> int: ...
+def survey() -> tuple[list[tuple[str, str, str, int | None, bool]], list[tuple[str, str, str, bool]]]: ...
+def read_volume(path: str | PathLike[str]) -> tuple[Array, _Placement]: ...
+def write_mesh(
+    path: str | PathLike[str], vertices: _Capsule, faces: _Capsule, normals: _Capsule | None
+) -> None: ...
+def marching_cubes(
+    queue: Queue, volume: _Capsule, placement: _Placement, settings: _Settings, normals: bool, edges: bool
+) -> tuple[list[tuple[Array, Array, Array | None, Array | None]], bool]: ...
+def marching_cubes_backward(
+    queue: Queue,
+    volume: _Capsule,
+    placement: _Placement,
+    settings: _Settings,
+    edges: _Capsule,
+    gradients: _Capsule,
+) -> Array: ...
+def sample(
+    queue: Queue, volume: _Capsule, points: _Capsule, placement: _Placement, channels_last: bool
+) -> Array: ...
+def sample_backward(
+    queue: Queue,
+    volume: _Capsule,
+    points: _Capsule,
+    placement: _Placement,
+    channels_last: bool,
+    gradients: _Capsule,
+    to_points: bool,
+) -> Array: ...
