@@ -18,7 +18,11 @@ pub enum Error {
     #[error("cannot use {0}")]
     Unavailable(Box<Problem>),
     /// The device has too little free memory.
-    #[error("{device} is out of memory: it cannot allocate {}", Bytes(*bytes))]
+    #[error(
+        "{device} is out of memory: it cannot allocate {}. Free some of its memory, split the work into smaller \
+         parts, or choose a device with more",
+        Bytes(*bytes)
+    )]
     OutOfMemory {
         /// The device's name, such as `cuda:0`.
         device: String,

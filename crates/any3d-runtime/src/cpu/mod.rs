@@ -17,6 +17,7 @@ pub(crate) fn info() -> DeviceInfo {
         name: model,
         architecture: std::env::consts::ARCH.to_owned(),
         target: if threads::has_wide_vectors() { "avx2" } else { "baseline" },
+        driver: None,
         memory_bytes: memory_figure("MemTotal"),
         integrated: false,
     }

@@ -41,6 +41,8 @@ pub struct DeviceInfo {
     pub architecture: String,
     /// The code in this build that it runs.
     pub target: &'static str,
+    /// A GPU's driver library and its version, such as `HIP 6.3.42134`.
+    pub driver: Option<String>,
     /// The size of its memory, where that is known.
     pub memory_bytes: Option<usize>,
     /// Whether it is a GPU that shares the host's memory.

@@ -21,6 +21,7 @@ pub(crate) type Report = Result<Vec<Found>, Failure>;
 pub(crate) struct Found {
     pub name: String,
     pub architecture: String,
+    pub driver: String,
     pub memory_bytes: usize,
     pub integrated: bool,
     pub loads_generic_targets: bool,
@@ -66,7 +67,7 @@ fn survey_vendor(backend: Backend) -> Survey {
     for (gpu, index) in found.into_iter().zip(0..) {
         match target::best(&gpu, &built_targets()) {
             Ok(target) => {
-                let Found { name, architecture, memory_bytes, integrated, .. } = gpu;
+                let Found { name, architecture, driver, memory_bytes, integrated, .. } = gpu;
                 let memory_bytes = Some(memory_bytes);
                 survey.devices.push(DeviceInfo {
                     backend,
@@ -74,6 +75,7 @@ fn survey_vendor(backend: Backend) -> Survey {
                     name,
                     architecture,
                     target,
+                    driver: Some(driver),
                     memory_bytes,
                     integrated,
                 });

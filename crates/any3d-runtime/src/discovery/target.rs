@@ -72,8 +72,9 @@ mod tests {
     const BUILT: [&str; 5] = ["sm_70", "sm_80", "gfx942", "gfx1100", "gfx11-generic"];
 
     fn pick(architecture: &str, loads_generic_targets: bool) -> Result<&'static str, String> {
-        let (name, architecture) = ("Card".into(), architecture.into());
-        let gpu = Found { name, architecture, memory_bytes: 0, integrated: false, loads_generic_targets };
+        let (name, architecture, driver) = ("Card".into(), architecture.into(), String::new());
+        let gpu =
+            Found { name, architecture, driver, memory_bytes: 0, integrated: false, loads_generic_targets };
         best(&gpu, &BUILT).map_err(|(cause, cure)| format!("{cause}. {cure}"))
     }
 

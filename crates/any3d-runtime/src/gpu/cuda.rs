@@ -51,15 +51,16 @@ pub(crate) fn report() -> Report {
             status => check("cuInit", status)?,
         }
         call!(cuDriverGetVersion(&mut version))?;
+        let release = format!("{}.{}", version / 1000, version % 1000 / 10);
         if version < OLDEST_VERSION {
-            return Err(Failure::OldLibrary(format!("{}.{}", version / 1000, version % 1000 / 10)));
+            return Err(Failure::OldLibrary(release));
         }
         call!(cuDeviceGetCount(&mut count))?;
-        Ok((0..count).map(describe).collect::<Result<_>>()?)
+        Ok((0..count).map(|index| describe(index, &release)).collect::<Result<_>>()?)
     }
 }
 
-fn describe(index: c_int) -> Result<Found> {
+fn describe(index: c_int, release: &str) -> Result<Found> {
     let (mut device, mut name, mut memory_bytes) = (0, [0_u8; 256], 0);
     // SAFETY: the driver is initialised, and the calls get valid pointers and lengths.
     unsafe {
@@ -75,6 +76,7 @@ fn describe(index: c_int) -> Result<Found> {
         Ok(Found {
             name: CStr::from_ptr(name.as_ptr().cast()).to_string_lossy().into(),
             architecture: format!("sm_{major}{minor}"),
+            driver: format!("CUDA {release}"),
             memory_bytes,
             integrated: attribute(Attribute::CU_DEVICE_ATTRIBUTE_INTEGRATED)? != 0,
             loads_generic_targets: false,

@@ -56,6 +56,7 @@ fn describe(api: &Api, index: c_int, version: c_int) -> Result<Found> {
         name: text_before(&properties.name, 0),
         // Features such as `:sramecc+:xnack-` follow, and the images run with any of them.
         architecture: text_before(&properties.architecture, b':'),
+        driver: format!("HIP {}.{}.{}", version / 10_000_000, version / 100_000 % 100, version % 100_000),
         memory_bytes: properties.total_memory,
         integrated: properties.integrated != 0,
         loads_generic_targets: version >= FIRST_WITH_GENERIC_TARGETS,
