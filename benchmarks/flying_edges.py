@@ -4,6 +4,7 @@ pip install vtk numpy
 python benchmarks/flying_edges.py [THREADS]
 """
 
+import json
 import os
 import statistics
 import subprocess
@@ -20,7 +21,7 @@ REPEATS = 7
 
 
 def field(shape: str, side: int) -> npt.NDArray[np.float32]:
-    """The fields of the Rust benchmark."""
+    """The fields of `any3d bench`."""
     x = np.linspace(-1, 1, side, dtype=np.float32)
     y, z = x[:, None], x[:, None, None]
     if shape == "blob":
@@ -53,18 +54,23 @@ def main() -> None:
     threads = int(sys.argv[1]) if len(sys.argv) > 1 else os.cpu_count() or 1
     vtk.vtkSMPTools.SetBackend("STDThread")
     vtk.vtkSMPTools.Initialize(threads)
-    device, _, *rows = subprocess.check_output(
-        ["cargo", "bench", "--quiet", "--bench", "surface", "--", "cpu", str(REPEATS)],
+    bench = ["bench", "--device", "cpu", "--repeats", str(REPEATS), "--json"]
+    output = subprocess.check_output(
+        ["cargo", "run", "--quiet", "--release", "--", *bench],
         cwd=Path(__file__).parent.parent,
         env={**os.environ, "RAYON_NUM_THREADS": str(threads)},
-        text=True,
-    ).splitlines()
-    print(f"{device}, {threads} threads, VTK {vtk.vtkVersion.GetVTKVersion()}")
-    for shape, size, call, cold, _, vertices, *_ in map(str.split, rows):
-        theirs, their_vertices = flying_edges(field(shape, int(size.removesuffix("^3"))))
+    )
+    report = json.loads(output)
+    print(f"{report['device']['name']}, {threads} threads, VTK {vtk.vtkVersion.GetVTKVersion()}")
+    for row in report["workloads"]:
+        if row["operation"] != "marching_cubes":
+            continue
+        theirs, their_vertices = flying_edges(field(row["field"], row["side"]))
+        call, cold = row["call_ms"], row["cold_ms"]
         print(
-            f"{shape:6} {size}  VTK {theirs:7.1f} ms  any3d {float(call):6.1f} ms ({theirs / float(call):.1f}x)"
-            f"  cold {float(cold):6.1f} ms ({theirs / float(cold):.1f}x)  vertices {their_vertices} and {vertices}"
+            f"{row['field']:6} {row['side']}^3  VTK {theirs:7.1f} ms"
+            f"  any3d {call:6.1f} ms ({theirs / call:.1f}x)  cold {cold:6.1f} ms ({theirs / cold:.1f}x)"
+            f"  vertices {their_vertices} and {row['vertices']}"
         )
 
 

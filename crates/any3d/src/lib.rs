@@ -18,6 +18,7 @@
 #[cfg(feature = "cli")]
 pub mod cli;
 mod mesh_volume;
+pub mod selftest;
 
 pub use any3d_formats as formats;
 pub use any3d_primitives as primitives;

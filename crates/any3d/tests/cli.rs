@@ -191,6 +191,33 @@ fn a_volume_too_large_for_the_device_is_an_error() {
 }
 
 #[test]
+fn selftest_reports_each_check_and_admits_that_it_saw_no_gpu() {
+    let output = any3d(Path::new("."), "selftest --device cpu", &[]);
+    let plain = text(&output.stdout);
+    assert!(output.status.success() && plain.contains("no GPU was tested"), "{plain}");
+    assert!(plain.starts_with(concat!("any3d ", env!("CARGO_PKG_VERSION"))), "{plain}");
+    let output = any3d(Path::new("."), "selftest --device cpu --json", &[]);
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(report["passed"] == true && report["device"]["id"] == "cpu", "{report}");
+    for (index, check) in any3d::selftest::CHECKS.iter().enumerate() {
+        assert!(report["checks"][index]["name"] == check.name && plain.contains(check.name), "{report}");
+    }
+}
+
+#[test]
+fn bench_meshes_the_fields_that_the_manual_lists() {
+    let output = any3d(Path::new("."), "bench --device cpu --repeats 1 --json", &[]);
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let workloads = report["workloads"].as_array().unwrap();
+    assert_eq!(workloads.len(), 4);
+    for (workload, triangles) in workloads.iter().zip([350_652.0, 1_408_284.0, 4_983_448.0, 20_200_732.0]) {
+        // The fields come from the system's sine, whose last bit varies.
+        assert!((workload["triangles"].as_f64().unwrap() / triangles - 1.0).abs() < 1e-4, "{workload}");
+        assert!(workload["call_ms"].is_f64(), "{workload}");
+    }
+}
+
+#[test]
 fn devices_lists_the_cpu_and_explains_each_vendor() {
     let output = any3d(Path::new("."), "devices --json", &[]);
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();

@@ -1,7 +1,9 @@
 //! The `any3d` command, as a function that other fronts can call.
 
+mod bench;
 mod devices;
 mod mesh;
+mod selftest;
 
 use std::ffi::OsString;
 use std::io;
@@ -20,6 +22,10 @@ enum Command {
     Mesh(Box<mesh::Arguments>),
     /// List the usable devices, and say why any other is missing
     Devices(devices::Arguments),
+    /// Check every kernel on a device against the CPU, and print a report
+    Selftest(selftest::Arguments),
+    /// Time a few fixed workloads on a device
+    Bench(bench::Arguments),
 }
 
 #[derive(clap::Args)]
@@ -42,6 +48,8 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     let outcome = match Command::try_parse_from(arguments) {
         Ok(Command::Mesh(arguments)) => mesh::run(&arguments, &mut out),
         Ok(Command::Devices(arguments)) => devices::run(&arguments, &mut out),
+        Ok(Command::Selftest(arguments)) => selftest::run(&arguments, &mut out),
+        Ok(Command::Bench(arguments)) => bench::run(&arguments, &mut out),
         Err(usage) => {
             _ = usage.print();
             return usage.exit_code() as u8;
