@@ -1,8 +1,8 @@
-//! What the device tests share: the devices to test, and the real data.
+//! What the device tests share: the devices to test, the kernels to cover, and the real data.
 
-use std::env;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use any3d::runtime::{Backend, Device, Kernels, survey};
 
@@ -26,6 +26,17 @@ pub fn devices() -> Vec<Device> {
         .chain(others)
         .map(|device| device.unwrap_or_else(|error| panic!("{error}")))
         .collect()
+}
+
+/// The name of each package of kernels that a build script in the workspace compiles for the GPUs.
+pub fn kernel_packages() -> Vec<String> {
+    let crates = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/..")).expect("the source is in place");
+    let scripts: String = crates
+        .flatten()
+        .filter_map(|folder| fs::read_to_string(folder.path().join("build.rs")).ok())
+        .collect();
+    // The package is the first string of each call.
+    scripts.split("build(").skip(1).filter_map(|call| Some(call.split('"').nth(1)?.to_owned())).collect()
 }
 
 /// A file of the real data, which lies in `ANY3D_DATA` or in `shared/data` beside the repository.

@@ -27,7 +27,8 @@ pub fn set_name(descriptor: u64, name: &str) {
 /// `packet` is the address of a dispatch packet for the kernel at `descriptor`.
 pub unsafe fn run(gpu: &'static Gpu, descriptor: u64, packet: u64) {
     let target = &gpu.target;
-    let name = lock(&NAMES).get(&descriptor).cloned().unwrap_or_else(|| format!("{descriptor:#x}"));
+    // ROCr's own copy and fill kernels have no symbol.
+    let name = lock(&NAMES).get(&descriptor).cloned().unwrap_or_else(|| "rocr_builtin".into());
     let mut interpreter = lock(&INTERPRETERS[gpu.index]);
     let interpreter = interpreter.get_or_insert_with(|| {
         Interpreter::new(target, SETTINGS.seed)

@@ -4,13 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError, RwLock};
 
-use any3d_amd_interpreter::AddressSpace;
+use any3d_amd_interpreter::{AddressSpace, POISON};
 
 use crate::settings::{Gpu, SETTINGS};
 use crate::{lock, pointer};
-
-/// A NaN as `f32` and as `f64`, and far out of range as an index or an address.
-const POISON: [u8; 4] = 0x7ff5_deadu32.to_le_bytes();
 
 /// By their first address. Running work keeps the map that it started with.
 static ALLOCATIONS: LazyLock<Mutex<Arc<BTreeMap<u64, Allocation>>>> = LazyLock::new(Mutex::default);
@@ -96,8 +93,8 @@ pub unsafe fn hand_out(address: u64, bytes: usize) {
         Some(allocation.place)
     });
     if let Some(Place::Video(_)) = place {
-        // SAFETY: the caller vouches for the memory, whose last page is whole.
-        unsafe { std::slice::from_raw_parts_mut(pointer(address), bytes.div_ceil(POISON.len())) }
+        // SAFETY: the caller vouches for the memory, which starts a page and ends in a whole one.
+        unsafe { std::slice::from_raw_parts_mut(pointer(address), bytes.div_ceil(size_of_val(&POISON))) }
             .fill(POISON);
     }
 }

@@ -1,6 +1,8 @@
 //! Kernels that use each word of the device vocabulary, so that tests can check it on every device.
 #![no_std]
 
+pub mod planted;
+
 use any3d_device::{GroupKernel, In, Lane, MapKernel, Out, SharedMemory, arguments, entry_point, math};
 
 /// The group size of these kernels.

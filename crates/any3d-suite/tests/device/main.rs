@@ -8,5 +8,6 @@ mod meshes;
 mod primitives;
 mod runtime;
 mod sampling;
+mod selftest;
 mod simulator;
 mod vocabulary;

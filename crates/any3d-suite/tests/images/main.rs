@@ -3,15 +3,16 @@
 mod amd;
 mod ptx;
 
-use any3d::runtime::{Image, built_targets};
+use any3d::runtime::{Image, Kernels, built_targets};
+
+static CRATES: &[&Kernels] = &[&any3d::primitives::KERNELS, &any3d::surface::KERNELS, &any3d_suite::KERNELS];
 
 /// The images whose target starts with `prefix`, after checking that each crate has every target.
 fn images(prefix: &str) -> Vec<&'static Image> {
-    let crates = [&any3d::primitives::KERNELS, &any3d::surface::KERNELS, &any3d_suite::KERNELS];
-    for kernels in crates {
+    for kernels in CRATES {
         assert!(kernels.images().iter().map(Image::target).eq(built_targets()));
     }
-    let chosen: Vec<_> = crates
+    let chosen: Vec<_> = CRATES
         .iter()
         .flat_map(|kernels| kernels.images())
         .filter(|image| image.target().starts_with(prefix))
@@ -21,6 +22,16 @@ fn images(prefix: &str) -> Vec<&'static Image> {
     }
     assert!(chosen.iter().all(|image| !image.kernels().is_empty()));
     chosen
+}
+
+#[test]
+fn the_audit_covers_every_package_of_kernels() {
+    let (packages, images) = (any3d_suite::kernel_packages(), images(""));
+    assert_eq!(packages.len(), CRATES.len(), "CRATES must list the kernels of each of {packages:?}");
+    for package in packages {
+        let is_own = |image: &&Image| image.kernels()[0].0.starts_with(&package.replace('-', "_"));
+        assert!(images.is_empty() || images.iter().any(is_own), "CRATES lacks {package}");
+    }
 }
 
 #[test]
