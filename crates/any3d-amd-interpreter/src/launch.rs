@@ -19,6 +19,7 @@ const PRELOAD_PROLOGUE_BYTES: u64 = 256;
 pub(crate) struct Kernel {
     pub family: Family,
     pub entry: u64,
+    pub wave_width: usize,
     pub vector_registers: usize,
     /// Where `a0` lies among the vector registers.
     pub first_accumulator: usize,
@@ -50,10 +51,8 @@ fn bits(word: u64, first: u32, count: u32) -> u64 {
 impl Kernel {
     fn read(family: Family, address: u64, descriptor: &[u8; 64]) -> Result<Self> {
         let (resources, properties) = (field(descriptor, 48, 4), field(descriptor, 56, 2));
-        let width = if bits(properties, 10, 1) == 1 { 32 } else { 64 };
-        if width != family.wave_width() {
-            fail!("the kernel wants waves of {width} lanes, and only {} are modelled", family.wave_width());
-        }
+        let wave_width = if bits(properties, 10, 1) == 1 && !family.is_cdna() { 32 } else { 64 };
+        let granule = if wave_width == 64 && !family.is_cdna() { 4 } else { 8 };
         if bits(resources, 12, 4) != 0 {
             fail!("the kernel wants a rounding mode other than to nearest");
         }
@@ -61,7 +60,8 @@ impl Kernel {
         Ok(Self {
             family,
             entry: address.wrapping_add(field(descriptor, 16, 8)).wrapping_add(prologue),
-            vector_registers: 8 * (bits(resources, 0, 6) as usize + 1),
+            wave_width,
+            vector_registers: granule * (bits(resources, 0, 6) as usize + 1),
             first_accumulator: 4 * (bits(field(descriptor, 44, 4), 0, 6) as usize + 1),
             flushes_inputs: bits(resources, 16, 1) == 0,
             flushes_outputs: bits(resources, 17, 1) == 0,
@@ -138,11 +138,11 @@ impl Launch {
     }
 
     pub fn wave_count(&self, group: [u64; 3]) -> usize {
-        (self.size_of(group).iter().product::<u64>() as usize).div_ceil(self.kernel.family.wave_width())
+        (self.size_of(group).iter().product::<u64>() as usize).div_ceil(self.kernel.wave_width)
     }
 
     pub fn start_wave(&self, wave: &mut Wave, group: [u64; 3]) {
-        wave.reset(self.kernel.vector_registers, self.scratch_bytes);
+        wave.reset(self.kernel.wave_width, self.kernel.vector_registers, self.scratch_bytes);
         wave.scalars[..self.user_registers.len()].copy_from_slice(&self.user_registers);
         self.set_system_registers(wave, group);
 

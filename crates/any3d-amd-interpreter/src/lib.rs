@@ -8,7 +8,7 @@
 //! |---|---|---|
 //! | gfx90a | 64 | Through a buffer descriptor |
 //! | gfx942 | 64 | `scratch_*` |
-//! | gfx1100, gfx1101, gfx1201 | 32 | `scratch_*` |
+//! | gfx1100, gfx1101, gfx1201 | 32, or 64 as in the runtime's own kernels | `scratch_*` |
 //!
 //! # What is modelled
 //!

@@ -39,7 +39,7 @@ impl Group {
         self.lds.reset(launch.lds_bytes);
         let mut indices = self.slots.len()..;
         self.slots.resize_with(launch.wave_count(id), || {
-            let wave = Wave::new(indices.next().unwrap_or_default(), launch.kernel.family.wave_width());
+            let wave = Wave::new(indices.next().unwrap_or_default());
             Slot { wave, position: entry, state: State::Ready }
         });
         for slot in &mut self.slots {

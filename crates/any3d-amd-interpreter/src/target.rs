@@ -32,8 +32,4 @@ impl Family {
     pub fn is_cdna(self) -> bool {
         matches!(self, Self::Cdna2 | Self::Cdna3)
     }
-
-    pub fn wave_width(self) -> usize {
-        if self.is_cdna() { 64 } else { 32 }
-    }
 }

@@ -47,10 +47,10 @@ pub(crate) fn lanes(mut mask: u64) -> impl Iterator<Item = usize> {
 }
 
 impl Wave {
-    pub fn new(index: usize, width: usize) -> Self {
+    pub fn new(index: usize) -> Self {
         Self {
             index,
-            rows: width / ROW,
+            rows: 0,
             scalars: [POISON; 256],
             scc: false,
             vectors: Vec::new(),
@@ -61,7 +61,8 @@ impl Wave {
     }
 
     /// Forgets the last group's values.
-    pub fn reset(&mut self, registers: usize, scratch_per_lane: usize) {
+    pub fn reset(&mut self, width: usize, registers: usize, scratch_per_lane: usize) {
+        self.rows = width / ROW;
         self.scalars.fill(POISON);
         self.vectors.clear();
         self.vectors.resize(registers * self.rows, [POISON; ROW]);

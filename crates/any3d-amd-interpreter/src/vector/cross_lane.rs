@@ -112,8 +112,11 @@ pub(crate) fn decode_exchange(syntax: &mut Syntax, code: &[u8]) -> Result<Step> 
         return swizzle(destination, first, offset);
     }
     let data = syntax.vector()?;
-    let partner =
-        move |wave: &Wave, lane| ((wave.lane(first, lane) as usize + offset) / 4) & (wave.width() - 1);
+    // RDNA exchanges within 32 lanes, whatever the width.
+    let span = if syntax.kernel.family.is_cdna() { 63 } else { 31 };
+    let partner = move |wave: &Wave, lane: usize| {
+        lane & !span | ((wave.lane(first, lane) as usize + offset) / 4) & span
+    };
     match syntax.name {
         "ds_bpermute_b32" => Ok(register_step(move |wave| {
             assign(wave, destination, |wave, lane| if_active(wave, data, partner(wave, lane)).or(Some(0)));

@@ -63,7 +63,7 @@ fn take_pattern(syntax: &mut Syntax, width: usize) -> Result<Option<Pattern>> {
 
 impl Dpp {
     pub fn take(syntax: &mut Syntax) -> Result<Option<Self>> {
-        let width = syntax.kernel.family.wave_width();
+        let width = syntax.kernel.wave_width;
         let Some(pattern) = take_pattern(syntax, width)? else { return Ok(None) };
         // DPP8 has no masks, and always reads zero from an inactive lane.
         let (rows, banks) = (syntax.number("row_mask")?, syntax.number("bank_mask")?.unwrap_or(15));

@@ -43,7 +43,7 @@ fn find(name: &str, syntax: &mut Syntax) -> Result<Operation> {
 }
 
 pub(crate) fn decode(syntax: &mut Syntax) -> Result<Step> {
-    let (name, width) = (&syntax.name["v_".len()..], syntax.kernel.family.wave_width());
+    let (name, width) = (&syntax.name["v_".len()..], syntax.kernel.wave_width);
     if let Some(step) = cross_lane::decode(name, syntax)? {
         Ok(step)
     } else if let Some(name) = name.strip_prefix("s_") {
@@ -59,7 +59,7 @@ pub(crate) fn decode(syntax: &mut Syntax) -> Result<Step> {
 
 /// Two operations that are issued together.
 pub(crate) fn decode_dual([first, second]: [Syntax; 2]) -> Result<Step> {
-    let width = first.kernel.family.wave_width();
+    let width = first.kernel.wave_width;
     let decode_half = |mut syntax: Syntax| {
         let part = decode_part(syntax.name.trim_start_matches("v_dual_"), &mut syntax)?;
         syntax.finish().map(|()| part)
@@ -102,7 +102,8 @@ fn decode_part(name: &str, syntax: &mut Syntax) -> Result<Part> {
     let input_mask = match (operation.takes_mask, syntax.operands_left()) {
         (false, _) => None,
         (true, 0) => Some(Operand::new(Place::Scalar(VCC), 2)),
-        (true, _) => Some(syntax.operand(Type::Bits64)?),
+        // The disassembler names one register on RDNA, even where a wave has 64 lanes.
+        (true, _) => Some(Operand { words: 2, ..syntax.operand(Type::Bits64)? }),
     };
     let is_high = high_halves.last() == Some(&1);
     let destination =
