@@ -19,7 +19,7 @@ impl Predicate {
     pub fn parse(name: &str) -> Option<Self> {
         // In the hardware's order, where an index's four bits are the four outcomes.
         const NAMES: [&str; 16] = [
-            "f", "lt", "eq", "le", "gt", "lg", "ge", "o", "u", "nge", "nlg", "ngt", "neq", "nle", "nlt",
+            "f", "lt", "eq", "le", "gt", "lg", "ge", "o", "u", "nge", "nlg", "ngt", "nle", "neq", "nlt",
             "tru",
         ];
         let name = match name {
