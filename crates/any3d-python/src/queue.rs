@@ -1,11 +1,13 @@
 //! Where a call's work runs, and where its memory comes from.
 #![allow(unsafe_code)]
 
+use std::any::TypeId;
 use std::sync::Arc;
 
 use any3d::runtime::{self, Allocator, Backend, Element, Memory};
 use any3d::{Buffer, Device};
 use pyo3::exceptions::PyRuntimeWarning;
+use pyo3::intern;
 use pyo3::prelude::*;
 
 use crate::array::Array;
@@ -22,7 +24,7 @@ pub struct Queue {
     is_private: bool,
 }
 
-/// A function from a size to an object that holds that much memory, and its address.
+/// A function from a shape and the name of a type to an array and its address.
 struct LibraryAllocator(Py<PyAny>);
 
 pub struct LibraryMemory {
@@ -39,8 +41,22 @@ impl Memory for LibraryMemory {
 // SAFETY: PyTorch and CuPy allocate aligned memory for their current stream, which is the queue's.
 unsafe impl Allocator for LibraryAllocator {
     fn allocate(&self, bytes: usize) -> runtime::Result<Box<dyn Memory>> {
-        let allocate =
-            |py: Python<'_>| -> PyResult<(Py<PyAny>, u64)> { self.0.bind(py).call1((bytes,))?.extract() };
+        self.allocate_elements(TypeId::of::<u8>(), bytes)
+    }
+
+    /// Most results get their final type here, since each view of an array costs as much as a launch.
+    fn allocate_elements(&self, element: TypeId, bytes: usize) -> runtime::Result<Box<dyn Memory>> {
+        let allocate = |py: Python<'_>| -> PyResult<(Py<PyAny>, u64)> {
+            let function = self.0.bind(py);
+            let made = if element == TypeId::of::<[f32; 3]>() {
+                function.call1(((bytes / 12, 3), intern!(py, "float32")))
+            } else if element == TypeId::of::<[u32; 3]>() {
+                function.call1(((bytes / 12, 3), intern!(py, "int32")))
+            } else {
+                function.call1(((bytes,), intern!(py, "uint8")))
+            };
+            made?.extract()
+        };
         let (allocation, address) = Python::attach(allocate).map_err(allocator_failed)?;
         Ok(Box::new(LibraryMemory { allocation, address }))
     }

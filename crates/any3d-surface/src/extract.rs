@@ -22,17 +22,28 @@ pub(crate) fn extract(
     placement: &Placement,
     keep_edges: bool,
 ) -> Result<Extracted> {
-    let sign_words = sign_words(device, field)?;
-    let signs = Signs { words: sign_words.view(), lattice: field.lattice };
     let words = field.lattice.words() as usize;
     let tiles = words.div_ceil(TILE_WORDS as usize);
+    // The signs, the yields, the tiles' counts, the scan's sums and offsets, the records and the list.
+    let (padded, yields) = (field.lattice.padded_words(), tiles * TILE_WORDS as usize);
+    let scratch = device.reserve(&[
+        4 * padded,
+        2 * yields,
+        16 * tiles,
+        tiles / 64,
+        16 * tiles,
+        16 * words,
+        8 * words,
+    ])?;
 
-    let (mut yields, mut tile_counts) =
-        (device.allocate(tiles * TILE_WORDS as usize)?, device.allocate(tiles)?);
+    let sign_words = sign_words(device, &scratch, field)?;
+    let signs = Signs { words: sign_words.view(), lattice: field.lattice };
+
+    let (mut yields, mut tile_counts) = (scratch.allocate(yields)?, scratch.allocate(tiles)?);
     device.groups(&KERNELS, tiles, Count { signs, yields: yields.out(), tile_counts: tile_counts.out() })?;
-    let (tile_offsets, totals) = exclusive_scan(device, tile_counts.view())?;
+    let (tile_offsets, totals) = exclusive_scan(&scratch, tile_counts.view())?;
 
-    let (mut records, mut active) = (device.allocate(words)?, device.allocate(words)?);
+    let (mut records, mut active) = (scratch.allocate(words)?, scratch.allocate(words)?);
     let tile_offsets = tile_offsets.view();
     let index =
         Index { signs, yields: yields.view(), tile_offsets, records: records.out(), active: active.out() };
@@ -62,21 +73,23 @@ pub(crate) fn extract(
     Ok((vertices, faces, edges))
 }
 
-/// One bit for each point of the lattice.
-fn sign_words(device: &Device, field: Field<'_>) -> Result<Buffer<u32>> {
-    let (is_dense, words) = (field.lattice.is_dense(), field.lattice.padded_words());
-    let mut packed =
-        device.allocate::<u32>(if is_dense { words } else { field.samples.count().div_ceil(32) })?;
-    let classify = Classify { field, bits: packed.out().cast() };
-    device.groups(&KERNELS, classify.groups(), classify)?;
-    if is_dense {
-        return Ok(packed);
+/// One bit for each point of the lattice, in `scratch`.
+fn sign_words(device: &Device, scratch: &Device, field: Field<'_>) -> Result<Buffer<u32>> {
+    let classify = |bits: &mut Buffer<u32>| {
+        let kernel = Classify { field, bits: bits.out().cast() };
+        device.groups(&KERNELS, kernel.groups(), kernel)
+    };
+    let mut signs = scratch.allocate(field.lattice.padded_words())?;
+    if field.lattice.is_dense() {
+        classify(&mut signs)?;
+    } else {
+        let mut packed = device.allocate(field.samples.count().div_ceil(32))?;
+        classify(&mut packed)?;
+        device.map(
+            &KERNELS,
+            signs.len(),
+            AlignRows { field, packed: packed.view(), aligned: signs.out() },
+        )?;
     }
-    let mut aligned = device.allocate(words)?;
-    device.map(
-        &KERNELS,
-        aligned.len(),
-        AlignRows { field, packed: packed.view(), aligned: aligned.out() },
-    )?;
-    Ok(aligned)
+    Ok(signs)
 }

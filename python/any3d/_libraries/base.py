@@ -10,6 +10,9 @@ from any3d._native import Array, Queue
 STORED_TYPES = ("bool", "uint8", "int16", "uint16", "float16", "float32")
 """The types that a volume may have without being converted."""
 
+Allocate = Callable[[tuple[int, ...], str], tuple[object, int]]
+"""From a shape and the name of a type to a new array and its address."""
+
 private_queues: dict[tuple[str, bool], Queue] = {}
 
 
@@ -51,10 +54,8 @@ class Library:
         """Where to work on an array of that device."""
         return private_queue(device, arrays_on_host=False)
 
-    def adopt(
-        self, device: str, stream: int, allocator: Callable[[], Callable[[int], tuple[object, int]]]
-    ) -> Queue:
-        """A queue on the library's stream. `allocator` makes a function from a size to (holder, address)."""
+    def adopt(self, device: str, stream: int, allocator: Callable[[], Allocate]) -> Queue:
+        """A queue on the library's stream."""
         key = device, stream
         if key not in self._adopted:
             self._adopted[key] = Queue.adopted(device, stream, allocator())

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import cupy
 
-from any3d._libraries.base import Library, type_to_read
+from any3d._libraries.base import Allocate, Library, type_to_read
 from any3d._native import Array, Queue
 
 _NO_WAIT = -1
 
 
-def _allocator(device: Any) -> Callable[[int], tuple[object, int]]:
-    def allocate(size: int) -> tuple[object, int]:
+def _allocator(device: Any) -> Allocate:
+    def allocate(shape: tuple[int, ...], dtype: str) -> tuple[object, int]:
         with cupy.cuda.Device(device.id):
-            block = cupy.cuda.alloc(size)
+            block = cupy.empty(shape, dtype).data
         return block, block.ptr
 
     return allocate

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch.utils.dlpack import from_dlpack, to_dlpack  # type: ignore[attr-defined,unused-ignore]
 
-from any3d._libraries.base import STORED_TYPES, Library
+from any3d._libraries.base import STORED_TYPES, Allocate, Library
 from any3d._native import Array, Queue
 
 _STORED = {getattr(torch, name) for name in STORED_TYPES if hasattr(torch, name)}
@@ -19,9 +19,9 @@ _current_stream: Callable[[int], int] = getattr(
 )
 
 
-def _allocator(device: torch.device) -> Callable[[int], tuple[object, int]]:
-    def allocate(size: int) -> tuple[object, int]:
-        block = torch.empty(size, dtype=torch.uint8, device=device)
+def _allocator(device: torch.device) -> Allocate:
+    def allocate(shape: tuple[int, ...], dtype: str) -> tuple[object, int]:
+        block = torch.empty(shape, dtype=getattr(torch, dtype), device=device)
         return block, block.data_ptr()
 
     return allocate
@@ -67,7 +67,8 @@ class _PyTorch(Library):
         block, dtype = result._allocation, getattr(torch, result.dtype)
         if block is not None:
             # Unlike a tensor from DLPack, this one is known to the allocator, so `record_stream` works on it.
-            return block.view(dtype).view(result.shape)
+            is_final = block.dtype is dtype and block.shape == result.shape
+            return block if is_final else block.view(dtype).view(result.shape)
         if 0 in result.shape:
             return torch.empty(result.shape, dtype=dtype, device=like.device)
         return from_dlpack(result)

@@ -1,5 +1,6 @@
 //! Typed arrays in a device's memory.
 
+use std::any::TypeId;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -95,7 +96,8 @@ impl Device {
         if bytes > usize::MAX / 4 {
             return Err(Error::OutOfMemory { device: self.info().id(), bytes });
         }
-        let memory = if len == 0 { None } else { Some(self.allocator().allocate(bytes)?) };
+        let memory =
+            (len > 0).then(|| self.allocator().allocate_elements(TypeId::of::<T>(), bytes)).transpose()?;
         let address = memory.as_ref().map_or(0, |memory| memory.address());
         Ok(Buffer { memory, address, len, device: self.clone(), element: PhantomData })
     }

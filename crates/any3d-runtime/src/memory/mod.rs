@@ -1,10 +1,11 @@
 //! Device memory, and where it comes from.
 
+mod arena;
 mod buffer;
 mod mailbox;
 mod pool;
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 
 pub use buffer::{Buffer, Input};
 pub use mailbox::{Mailbox, Posted};
@@ -26,4 +27,9 @@ pub trait Memory: Any + Send + Sync {
 pub unsafe trait Allocator: Send + Sync {
     /// Allocates `bytes`, which is not zero.
     fn allocate(&self, bytes: usize) -> Result<Box<dyn Memory>>;
+
+    /// Allocates a buffer of this type of element. An array library can then make it the array that it will be.
+    fn allocate_elements(&self, _element: TypeId, bytes: usize) -> Result<Box<dyn Memory>> {
+        self.allocate(bytes)
+    }
 }
