@@ -58,7 +58,9 @@ fn run(name: &str) -> Result<(), Box<dyn Error>> {
         "narrow-ballot" => Fault::NarrowBallot,
         "lock-in-each-lane" => Fault::LockInEachLane,
         "missing-barrier" => Fault::MissingBarrier,
-        "none" | "past-the-view" | "past-the-allocation" | "longer-arguments" => Fault::None,
+        "none" | "past-the-view" | "past-the-allocation" | "longer-arguments" | "too-few-groups" => {
+            Fault::None
+        }
         _ => return Err(format!("there is no fault named {name:?}").into()),
     };
     let device = Device::open("hip")?;
@@ -70,19 +72,19 @@ fn run(name: &str) -> Result<(), Box<dyn Error>> {
         _ => mirrors.out(),
     };
     let census = Census { fault, tally: tally.out(), mirrors: output };
-    if name == "longer-arguments" {
-        device.groups(&KERNELS, GROUPS, Longer { census, extra: 0 })?;
-    } else {
-        device.groups(&KERNELS, GROUPS, census)?;
+    match name {
+        "longer-arguments" => device.groups(&KERNELS, GROUPS, Longer { census, extra: 0 })?,
+        "too-few-groups" => device.groups(&KERNELS, GROUPS - 1, census)?,
+        _ => device.groups(&KERNELS, GROUPS, census)?,
     }
 
-    let counted = tally.download()?[1];
-    if counted as usize != ALL_LANES {
-        return Err(format!("the kernel counted {counted} of {ALL_LANES} lanes").into());
+    let mut mirrors = mirrors.download()?.into_iter().zip(0..);
+    if let Some((mirror, own)) = mirrors.find(|&(mirror, own)| mirror != LANES - 1 - own % LANES) {
+        return Err(format!("the mirror of lane {own} is {mirror:#x}").into());
     }
-    match mirrors.download()?.into_iter().zip(0..).find(|&(mirror, own)| mirror != LANES - 1 - own % LANES) {
-        Some((mirror, own)) => Err(format!("lane {own} read {mirror:#x} from shared memory").into()),
-        None => Ok(()),
+    match tally.download()?[1] as usize {
+        ALL_LANES => Ok(()),
+        counted => Err(format!("the kernel counted {counted} of {ALL_LANES} lanes").into()),
     }
 }
 

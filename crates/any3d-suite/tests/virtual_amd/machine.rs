@@ -33,6 +33,11 @@ pub fn built(name: &str) -> PathBuf {
     env::current_exe().unwrap().ancestors().nth(2).unwrap().join(name)
 }
 
+/// The program of the tests in `tests/device`.
+pub fn device_suite() -> PathBuf {
+    env::var_os("ANY3D_DEVICE_SUITE").expect("run these tests with scripts/test-virtual-amd").into()
+}
+
 impl Machine {
     pub fn new(targets: &'static str) -> Self {
         Self { targets, variables: Vec::new(), folder: TempDir::new().unwrap() }

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::machine::Machine;
+use crate::machine::{Machine, device_suite};
 
 /// Meshes one inside sample among 27.
 const MESH_DOT: &str = "mesh dot.raw --size 3 --type u8 --level 0.5 -o dot.ply";
@@ -21,7 +21,6 @@ fn listed(machine: &Machine, field: &str) -> Value {
 }
 
 #[test]
-#[ignore = "scripts/test-virtual-amd runs it"]
 fn each_of_two_gpus_runs_its_own_work() {
     for (device, used, idle) in [("hip:0", "gfx942", "gfx1201"), ("hip:1", "gfx1201", "gfx942")] {
         let machine = with_dot(Machine::new("gfx942,gfx1201"));
@@ -38,17 +37,13 @@ fn each_of_two_gpus_runs_its_own_work() {
 }
 
 #[test]
-#[ignore = "scripts/test-virtual-amd runs it"]
 fn one_process_can_use_two_gpus() {
-    let suite =
-        std::env::var_os("ANY3D_DEVICE_SUITE").expect("scripts/test-virtual-amd names the suite's program");
     let machine = Machine::new("gfx942,gfx1100").with("ANY3D_TEST_DEVICES", "hip:0,hip:1");
-    machine.run(suite.as_ref(), "runtime::").expect(0, &["test result: ok"]);
+    machine.run(&device_suite(), "runtime::").expect(0, &["test result: ok"]);
     assert!(!machine.launched_on("gfx942").is_empty() && !machine.launched_on("gfx1100").is_empty());
 }
 
 #[test]
-#[ignore = "scripts/test-virtual-amd runs it"]
 fn an_unsupported_integrated_gpu_that_is_listed_first_is_passed_over() {
     let machine = with_dot(Machine::new("gfx90c:integrated,gfx1100"));
     for device in ["auto", "hip"] {
@@ -61,7 +56,6 @@ fn an_unsupported_integrated_gpu_that_is_listed_first_is_passed_over() {
 }
 
 #[test]
-#[ignore = "scripts/test-virtual-amd runs it"]
 fn a_discrete_gpu_goes_before_a_supported_integrated_one() {
     let machine =
         with_dot(Machine::new("gfx1101:integrated,gfx1100").with("ANY3D_VIRTUAL_AMD_MEMORY_MIB", "512"));
@@ -74,7 +68,6 @@ fn a_discrete_gpu_goes_before_a_supported_integrated_one() {
 }
 
 #[test]
-#[ignore = "scripts/test-virtual-amd runs it"]
 fn no_permission_on_a_device_file_names_it_and_the_group_to_join() {
     for file in ["/dev/kfd", "/dev/dri/renderD"] {
         let machine = with_dot(Machine::new("gfx1100").with("ANY3D_VIRTUAL_AMD_FORBID", file));
@@ -86,7 +79,6 @@ fn no_permission_on_a_device_file_names_it_and_the_group_to_join() {
 }
 
 #[test]
-#[ignore = "scripts/test-virtual-amd runs it"]
 fn a_variable_that_hides_every_gpu_is_named() {
     for variable in ["HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"] {
         let machine = Machine::new("gfx1100").with(variable, "-1");
@@ -95,7 +87,6 @@ fn a_variable_that_hides_every_gpu_is_named() {
 }
 
 #[test]
-#[ignore = "scripts/test-virtual-amd runs it"]
 fn exhausted_device_memory_gives_the_size_and_the_cure() {
     let machine = Machine::new("gfx1100").with("ANY3D_VIRTUAL_AMD_MEMORY_MIB", "64");
     // A checkerboard of 2 MiB, whose vertices alone take 71 MiB.

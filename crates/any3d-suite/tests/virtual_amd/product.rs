@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use any3d_suite::{data, kernel_packages};
 
-use crate::machine::{MAIN_TARGETS, Machine};
+use crate::machine::{MAIN_TARGETS, Machine, device_suite};
 
 /// The kernels in the product's images, from the lists that the kernel build leaves.
 fn product_kernels(target: &str) -> Vec<String> {
@@ -30,35 +30,29 @@ fn never_launched(machine: &Machine, target: &str) -> Vec<String> {
 }
 
 fn suite_passes_and_launches_every_kernel(target: &'static str) {
-    let suite =
-        env::var_os("ANY3D_DEVICE_SUITE").expect("scripts/test-virtual-amd names the suite's program");
     let machine = Machine::new(target).with("ANY3D_TEST_DEVICES", "hip");
-    let run = machine.run(Path::new(&suite), "").expect(0, &["test result: ok"]);
+    let run = machine.run(&device_suite(), "").expect(0, &["test result: ok"]);
     print!("{}{}", run.stdout, run.stderr);
     let missing = never_launched(&machine, target);
     assert!(missing.is_empty(), "no test in tests/device launches {missing:?} on {target}");
 }
 
 #[test]
-#[ignore = "scripts/test-virtual-amd runs it"]
 fn device_suite_on_gfx942() {
     suite_passes_and_launches_every_kernel("gfx942");
 }
 
 #[test]
-#[ignore = "scripts/test-virtual-amd runs it"]
 fn device_suite_on_gfx1100() {
     suite_passes_and_launches_every_kernel("gfx1100");
 }
 
 #[test]
-#[ignore = "scripts/test-virtual-amd runs it"]
 fn device_suite_on_gfx1201() {
     suite_passes_and_launches_every_kernel("gfx1201");
 }
 
 #[test]
-#[ignore = "scripts/test-virtual-amd runs it"]
 fn selftest_passes_and_launches_every_kernel_on_the_other_targets() {
     for target in ["gfx90a", "gfx1101"] {
         let machine = Machine::new(target);
@@ -70,7 +64,6 @@ fn selftest_passes_and_launches_every_kernel_on_the_other_targets() {
 }
 
 #[test]
-#[ignore = "scripts/test-virtual-amd runs it"]
 fn the_command_writes_the_cpus_bytes() {
     let Some(scan) = data("volumes/CT_pitch.nii.gz") else { return };
     for target in MAIN_TARGETS {
