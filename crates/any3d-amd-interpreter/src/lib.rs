@@ -15,7 +15,7 @@
 //! - Scalar and vector arithmetic on integers, `f16`, `f32` and `f64`, with EXEC, VCC and SCC.
 //! - Dual issue, packed math, 16-bit halves, SDWA, DPP, input and output modifiers, and clamping.
 //! - Lane reads, writes, permutations and swizzles.
-//! - Global, flat, scalar, buffer, scratch and LDS accesses, and their atomics.
+//! - Global, flat, scalar, raw buffer, scratch and LDS accesses, and atomics on all but buffers and scalars.
 //! - Barriers, calls, preloaded arguments, and grids of three dimensions with partial groups.
 //!
 //! Several groups are resident at once. Their waves take turns of very different lengths, in a seeded order.
@@ -23,9 +23,11 @@
 //! # What is a fault
 //!
 //! - An access outside an allocation, the group's LDS or the lane's scratch memory, and a misaligned atomic.
-//! - Two waves that touch the same LDS, one of them changing it, with no barrier between. Atomics may meet atomics.
+//! - Two waves that touch the same LDS, one of them changing it, with no barrier between. Atomics may meet atomics,
+//!   but an atomic load or store is a plain one in machine code, and counts as such.
 //! - A barrier that some wave of the group ends without reaching.
-//! - A wave that never ends: 2^26 instructions pass with no change to memory, or 2^30 with no wave ending.
+//! - A wave that never ends: 2^26 instructions or 2^24 lanes' atomics change no memory, or no wave ends in 2^30
+//!   instructions.
 //! - `s_trap`, a vector register that the descriptor does not grant, and any unknown instruction or modifier.
 //!
 //! Registers, LDS and scratch memory start as [`POISON`].
@@ -36,7 +38,10 @@
 //! - The error of approximate instructions. `v_rcp`, `v_sqrt`, `v_exp` and their like flush `f32` denormals as a card
 //!   does, but are otherwise as exact as the host's library. The payload of a NaN is the host's too.
 //! - Rounding other than to nearest, flushing of `f16` and `f64` denormals, and changes to the mode register.
-//! - Images, matrix and dot products, GDS, messages and the trap handler.
+//! - Images, typed and indexed buffers, matrix and dot products, GDS, messages and the trap handler.
+//! - Races on global memory, and those on LDS between a whole word and a part of it.
+//!
+//! On x86-64 the host needs AVX2 and FMA.
 
 mod fault;
 mod launch;

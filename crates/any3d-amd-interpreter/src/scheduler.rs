@@ -17,6 +17,8 @@ const LONGEST_TURN_LOG2: u32 = 12;
 const PATIENCE: u64 = 1 << 22;
 /// Instructions with no change to memory and no wave ending.
 const STALL_LIMIT: u64 = 1 << 26;
+/// The same for lanes' atomics, which take far longer.
+const IDLE_ATOMIC_LIMIT: u64 = 1 << 24;
 /// Instructions with no wave ending.
 const RUNAWAY_LIMIT: u64 = 1 << 30;
 
@@ -80,16 +82,23 @@ impl Group {
 struct Watchdog {
     since_progress: u64,
     since_end: u64,
+    idle_atomics: u64,
 }
 
 impl Watchdog {
-    fn record(&mut self, instructions: u64, changed_memory: bool, ended: bool) -> Result<()> {
-        self.since_progress = if changed_memory || ended { 0 } else { self.since_progress + instructions };
+    fn record(&mut self, instructions: u64, context: &Context, ended: bool) -> Result<()> {
+        (self.since_progress, self.idle_atomics) = match context.changed_memory || ended {
+            true => (0, 0),
+            false => (self.since_progress + instructions, self.idle_atomics + context.idle_atomics),
+        };
         self.since_end = if ended { 0 } else { self.since_end + instructions };
-        if self.since_progress > STALL_LIMIT {
+        if self.idle_atomics > IDLE_ATOMIC_LIMIT {
             fail!(
-                "a wave never ends: {STALL_LIMIT} instructions changed no memory, as when a lane spins on a lock"
+                "a wave never ends: {IDLE_ATOMIC_LIMIT} atomics changed nothing, as when lanes spin on a lock"
             );
+        }
+        if self.since_progress > STALL_LIMIT {
+            fail!("a wave never ends: {STALL_LIMIT} instructions changed no memory");
         }
         if self.since_end > RUNAWAY_LIMIT {
             fail!("a wave never ends: none did in {RUNAWAY_LIMIT} instructions");
@@ -151,6 +160,7 @@ impl Scheduler {
                 lds: &mut group.lds,
                 workspace: &mut self.workspace,
                 changed_memory: false,
+                idle_atomics: 0,
             };
             let arrivals = slot.wave.arrivals;
             let (state, done) = program
@@ -159,7 +169,7 @@ impl Scheduler {
             slot.state = state;
             self.instructions += done;
             watchdog
-                .record(done, context.changed_memory, state == State::Ended)
+                .record(done, &context, state == State::Ended)
                 .map_err(|fault| locate(fault.within(program.describe(slot.position))))?;
             if state == State::Ready && slot.wave.arrivals == arrivals {
                 continue;

@@ -26,6 +26,8 @@ pub(crate) struct Context<'a, 'memory> {
     pub workspace: &'a mut Workspace,
     /// Whether global memory or LDS took a new value, which another wave may be waiting for.
     pub changed_memory: bool,
+    /// How many lanes ran an atomic that changed nothing.
+    pub idle_atomics: u64,
 }
 
 pub(crate) type Step = Box<dyn Fn(&mut Wave, &mut Context) -> Result<Flow> + Send>;

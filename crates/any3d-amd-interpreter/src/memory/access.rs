@@ -136,6 +136,7 @@ fn modify(
         }
     };
     context.changed_memory |= outcome.is_ok();
+    context.idle_atomics += u64::from(outcome.is_err());
     at.record(len, Touch::Atomic, wave, context)?;
     Ok(outcome.unwrap_or_else(|old| old))
 }
@@ -182,7 +183,8 @@ impl Access {
             Self::Store { format, data } => sized!(store, format, data: 1 2 4 8 12 16),
             Self::Atomic { update, wide, data, destination } => {
                 each_lane(address, move |at, wave, context| {
-                    let [first, second] = data.map(|register| wave.lane_value(register, wide, at.lane));
+                    let first = wave.lane_value(data[0], wide, at.lane);
+                    let second = wave.lane_value(data[1], wide, at.lane);
                     let old = modify(at, wide, |old| update(old, first, second), wave, context)?;
                     if let Some(destination) = destination {
                         *wave.lane_mut(destination, at.lane) = old as u32;

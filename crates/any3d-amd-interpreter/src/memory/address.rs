@@ -2,7 +2,7 @@
 
 use crate::fault::{Result, fail};
 use crate::operand::{Operand, Place};
-use crate::wave::{ROW, Wave};
+use crate::wave::{ROW, Wave, lanes};
 
 /// A flat address in one of these windows means LDS or scratch memory. No host address is as high.
 pub(crate) const SHARED_APERTURE: u64 = 0x1000 << 48;
@@ -75,11 +75,22 @@ impl Address {
 
     fn buffer_base(&self, wave: &Wave, descriptor: u8) -> Result<(Space, u64)> {
         let words = &wave.scalars[descriptor.into()..][..4];
+        let uniform = u64::from(self.uniform.uniform(wave) as u32);
         if words[1..] != SCRATCH_DESCRIPTOR[1..] {
-            fail!("the buffer descriptor {words:x?} is not that of scratch memory, and no other is modelled");
+            if words[1] >> 16 != 0 || words[3] & ADD_LANE_ID != 0 {
+                fail!("the buffer descriptor {words:x?} is neither raw nor that of scratch memory");
+            }
+            // A card would drop such an access in silence.
+            let is_beyond = |&lane: &usize| {
+                self.varying.value(wave, lane).wrapping_add_signed(self.offset) >= words[2].into()
+            };
+            if let Some(lane) = lanes(wave.exec()).find(is_beyond) {
+                fail!("an access is outside the buffer's {} bytes, in lane {lane}", words[2]);
+            }
+            return Ok((Space::Global, wave.scalar(descriptor, true) + uniform));
         }
         // Lanes' words are interleaved, so the uniform part counts the bytes of a whole wave.
-        let wave_bytes = u64::from(words[0]) + u64::from(self.uniform.uniform(wave) as u32);
+        let wave_bytes = u64::from(words[0]) + uniform;
         Ok((Space::Scratch, wave_bytes.wrapping_sub(SCRATCH_WAVE_OFFSET) / wave.width() as u64))
     }
 }

@@ -3,6 +3,8 @@
 mod arithmetic;
 mod control;
 
+use half::f16;
+
 use crate::fault::{Result, unknown_instruction};
 use crate::operand::{Operand, Place, Type};
 use crate::step::{Step, register_step};
@@ -18,6 +20,7 @@ pub(crate) fn decode(syntax: &mut Syntax, end: u64) -> Result<Step> {
     }
     let (stem, suffix) = name.rsplit_once('_').ok_or_else(unknown_instruction)?;
     let kind = match suffix {
+        "f16" => Type::Float16,
         "i64" => Type::Signed64,
         "b64" | "u64" => Type::Bits64,
         _ => Type::Bits32,
@@ -67,6 +70,7 @@ fn compare(stem: &str, suffix: &str, kind: Type, syntax: &mut Syntax) -> Result<
         "i32" => |predicate, a, b| predicate.holds(a as i32, b as i32),
         "u32" => |predicate, a, b| predicate.holds(a as u32, b as u32),
         "u64" => |predicate, a, b| predicate.holds(a, b),
+        "f16" => |predicate, a, b| predicate.holds(f16::from_bits(a as u16), f16::from_bits(b as u16)),
         "f32" => |predicate, a, b| predicate.holds(f32::from_bits(a as u32), f32::from_bits(b as u32)),
         _ => return Err(unknown_instruction()),
     };

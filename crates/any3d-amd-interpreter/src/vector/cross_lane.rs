@@ -48,15 +48,6 @@ pub(super) fn decode(name: &str, syntax: &mut Syntax) -> Result<Option<Step>> {
                 *wave.lane_mut(destination, lane) = source.uniform(wave) as u32;
             })
         }
-        "swap_b32" => {
-            let (first, second) = (syntax.vector()?, syntax.vector()?);
-            register_step(move |wave| {
-                for lane in lanes(wave.exec()) {
-                    let values = (wave.lane(second, lane), wave.lane(first, lane));
-                    (*wave.lane_mut(first, lane), *wave.lane_mut(second, lane)) = values;
-                }
-            })
-        }
         "permlane16_b32" | "permlanex16_b32" => permute_rows(name.contains('x'), syntax)?,
         "movrels_b32" | "movreld_b32" | "movrelsd_b32" => move_relative(name, syntax)?,
         _ => return Ok(None),

@@ -45,11 +45,14 @@ impl Finish {
             return Self::default();
         }
         let factors = [("mul:2", 2.0), ("mul:4", 4.0), ("div:2", 0.5)];
-        let factor = factors.iter().find(|(name, _)| syntax.flag(name)).map(|&(_, factor)| factor);
-        Self { factor, clamps: syntax.flag("clamp"), ..Self::plain(kind, syntax.kernel) }
+        // A card may ignore a factor where denormals are kept, so there it stays an unknown modifier.
+        let plain = Self::plain(kind, syntax.kernel);
+        let factor =
+            factors.iter().find(|(name, _)| plain.flushes && syntax.flag(name)).map(|&(_, factor)| factor);
+        Self { factor, clamps: syntax.flag("clamp"), ..plain }
     }
 
-    pub fn plain(kind: Type, kernel: &Kernel) -> Self {
+    fn plain(kind: Type, kernel: &Kernel) -> Self {
         Self { flushes: kind == Type::Float32 && kernel.flushes_outputs, ..Self::default() }
     }
 

@@ -147,6 +147,8 @@ macro_rules! float {
                 "med3_num" => ternary(|a, b, c| median(a, b, c, F::min_number)),
                 "minimum" => binary(minimum),
                 "maximum" => binary(maximum),
+                "minimummaximum" => ternary(|a, b, c| maximum(minimum(a, b), c)),
+                "maximumminimum" => ternary(|a, b, c| minimum(maximum(a, b), c)),
                 "minimum3" => ternary(|a, b, c| minimum(minimum(a, b), c)),
                 "maximum3" => ternary(|a, b, c| maximum(maximum(a, b), c)),
                 _ => return division::$table(stem),

@@ -50,6 +50,8 @@ pub(crate) fn decode(syntax: &mut Syntax) -> Result<Step> {
         decode_scalar_float(name, syntax)
     } else if let Some(name) = name.strip_prefix("pk_") {
         Ok(execute::instruction(packed::decode(name, syntax)?, width))
+    } else if name.starts_with("swap_") {
+        Ok(execute::instruction(decode_swap(name, syntax)?, width))
     } else if name.starts_with("fma_mix") {
         Ok(execute::instruction([packed::decode_mixed(name, syntax)?], width))
     } else {
@@ -65,6 +67,19 @@ pub(crate) fn decode_dual([first, second]: [Syntax; 2]) -> Result<Step> {
         syntax.finish().map(|()| part)
     };
     Ok(execute::instruction([decode_half(first)?, decode_half(second)?], width))
+}
+
+/// Two moves that cross.
+fn decode_swap(name: &str, syntax: &mut Syntax) -> Result<[Part; 2]> {
+    let (first, second) = (syntax.operand(Type::Bits32)?, syntax.operand(Type::Bits32)?);
+    let mut part = |to: Operand, from: Operand| {
+        let operation = find(&name.replace("swap", "mov"), syntax)?;
+        let destination = decode_destination(&operation, to, false, syntax)?;
+        let field = if operation.result.bits() == 16 { Field::half(from.is_high_half) } else { Field::WHOLE };
+        let source = Source::new(from, operation.result, field, syntax.kernel);
+        Ok(Part::simple(operation.run, [Some(source), None, None], Some(destination)))
+    };
+    Ok([part(first, second)?, part(second, first)?])
 }
 
 /// The float instructions of gfx12 that have a scalar result. They compute as the vector ones do.
