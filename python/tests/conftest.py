@@ -12,6 +12,11 @@ import torch
 TORCH_DEVICES = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
 
 
+def skip(reason):
+    """Skips a test that needs something which CI must have."""
+    (pytest.fail if "CI" in os.environ else pytest.skip)(reason)
+
+
 @dataclass
 class Arrays:
     make: object
@@ -49,5 +54,5 @@ def data():
     """The folder of real data."""
     folder = Path(os.environ.get("ANY3D_DATA", Path(__file__).resolve().parents[3] / "shared" / "data"))
     if not folder.exists():
-        (pytest.fail if "CI" in os.environ else pytest.skip)(f"{folder} is missing")
+        skip(f"{folder} is missing")
     return folder

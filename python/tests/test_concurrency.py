@@ -92,6 +92,7 @@ def test_work_runs_on_each_threads_current_stream():
 
 
 @needs_gpu
+@pytest.mark.filterwarnings("ignore:ExternalStream")
 def test_work_runs_on_cupys_current_stream():
     cupy = pytest.importorskip("cupy")
     stream = torch.cuda.Stream()

@@ -85,10 +85,11 @@ def test_a_missing_gpu_is_an_error_with_its_cause(monkeypatch):
 
 
 def test_running_out_of_memory_names_the_size(arrays):
-    # 2^20 points of 2^22 channels take 16 TiB.
-    volume, points = arrays.make(np.zeros((1 << 22, 1, 1, 1), "uint8")), arrays.make(noise(1 << 20, 3))
+    # 2^22 points of 2^26 channels take 1 PiB, which not even an overcommitting system can map.
+    volume = arrays.make(np.zeros((1 << 26, 1, 1, 1), "uint8"))
+    points = arrays.make(np.zeros((1 << 22, 3), "float32"))
     with pytest.raises(
-        (MemoryError, RuntimeError), match=r"16\.0 TiB|16384\.00 GiB|17,?592,?186,?044,?416 bytes"
+        (MemoryError, RuntimeError), match=r"1\.0 PiB|1048576\.00 GiB|1,?125,?899,?906,?842,?624 bytes"
     ):
         any3d.sample_grid(volume, points)
     assert len(any3d.marching_cubes(arrays.make(VOLUME)).faces) > 0
