@@ -24,7 +24,7 @@ pub(crate) fn extract(
 ) -> Result<Extracted> {
     let words = field.lattice.words() as usize;
     let tiles = words.div_ceil(TILE_WORDS as usize);
-    // The signs, the yields, the tiles' counts, the scan's sums and offsets, the records and the list.
+    // The signs, the yields, the tiles' counts, the scan's sums, offsets and total, the records and the list.
     let (padded, yields) = (field.lattice.padded_words(), tiles * TILE_WORDS as usize);
     let scratch = device.reserve(&[
         4 * padded,
@@ -32,6 +32,7 @@ pub(crate) fn extract(
         16 * tiles,
         tiles / 64,
         16 * tiles,
+        16,
         16 * words,
         8 * words,
     ])?;
