@@ -3,6 +3,13 @@
 import numpy as np
 
 
+class Foreign:
+    """An array that offers nothing but DLPack."""
+
+    def __init__(self, array):
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
 def noise(*shape, seed=0):
     return np.random.default_rng(seed).standard_normal(shape).astype("float32")
 

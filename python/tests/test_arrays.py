@@ -6,20 +6,13 @@ import sys
 import numpy as np
 import pytest
 import torch
-from meshes import assert_same, noise
+from meshes import Foreign, assert_same, noise
 
 import any3d
 from any3d._libraries import Call
 
 VOLUME = (noise(6, 9, 40) * 20 + 100).round().clip(0, 127)
 MESH = any3d.marching_cubes(VOLUME, 99.5)
-
-
-class Foreign:
-    """An array that offers nothing but DLPack."""
-
-    def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
 
 
 def test_results_are_of_the_inputs_kind_and_device(arrays):

@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 import pytest
 import torch
-from meshes import assert_same, noise
+from meshes import Foreign, assert_same, noise
 
 import any3d
 
@@ -58,6 +58,9 @@ def test_a_forked_worker_gets_threads_of_its_own():
 
 def test_ten_thousand_calls_leak_nothing(arrays):
     volume, process = arrays.make(noise(8, 8, 8)), psutil.Process()
+    if "jax" in type(volume).__module__ and volume.device.platform != "cpu":
+        # JAX itself keeps about 100 bytes of each GPU array that it imports, so it only exports here.
+        volume = Foreign(volume)
 
     def usage_after(calls):
         for _ in range(calls):
