@@ -51,7 +51,7 @@ def main() -> None:
     )
     report = json.loads(output)
     print(f"{report['device']['name']}, {threads} threads, VTK {vtk.vtkVersion.GetVTKVersion()}")
-    for row in report["workloads"]:
+    for row in (row for row in report["workloads"] if row["operation"] == "marching_cubes"):
         if row["operation"] != "marching_cubes":
             continue
         theirs, their_vertices = flying_edges(field(row["field"], row["side"]))

@@ -43,6 +43,10 @@ operations!(u32 {
     fn or(bits) -> u32 = any3d_atomic_or_u32;
     /// Stores `new` if the element is `expected`, and returns the old value.
     fn compare_exchange(expected, new) -> u32 = any3d_atomic_exchange_u32;
+    /// Loads the latest value.
+    fn load() -> u32 = any3d_load_u32;
+    /// Stores, for another lane's [`Self::load`].
+    fn store(value) = any3d_store_u32;
     /// Loads, and then sees all that the storing lane wrote before its [`Self::store_release`].
     fn load_acquire() -> u32 = any3d_load_acquire_u32;
     /// Stores, after all of this lane's earlier writes.

@@ -23,6 +23,8 @@ unsafe extern "C" {
     pub(crate) fn any3d_atomic_max_u32(pointer: *mut u32, value: u32) -> u32;
     pub(crate) fn any3d_atomic_or_u32(pointer: *mut u32, bits: u32) -> u32;
     pub(crate) fn any3d_atomic_exchange_u32(pointer: *mut u32, expected: u32, new: u32) -> u32;
+    pub(crate) fn any3d_load_u32(pointer: *mut u32) -> u32;
+    pub(crate) fn any3d_store_u32(pointer: *mut u32, value: u32);
     pub(crate) fn any3d_load_acquire_u32(pointer: *mut u32) -> u32;
     pub(crate) fn any3d_store_release_u32(pointer: *mut u32, value: u32);
     pub(crate) fn any3d_atomic_add_u64(pointer: *mut u64, value: u64) -> u64;

@@ -71,6 +71,8 @@ atomics! {
     fn any3d_atomic_exchange_u32(cell: u32 as AtomicU32, expected, new) -> u32 {
         cell.compare_exchange(expected, new, Relaxed, Relaxed).unwrap_or_else(|old| old)
     }
+    fn any3d_load_u32(cell: u32 as AtomicU32) -> u32 { cell.load(Relaxed) }
+    fn any3d_store_u32(cell: u32 as AtomicU32, value) { cell.store(value, Relaxed) }
     fn any3d_load_acquire_u32(cell: u32 as AtomicU32) -> u32 { cell.load(Acquire) }
     fn any3d_store_release_u32(cell: u32 as AtomicU32, value) { cell.store(value, Release) }
     fn any3d_atomic_add_u64(cell: u64 as AtomicU64, value) -> u64 { cell.fetch_add(value, Relaxed) }

@@ -39,6 +39,18 @@ pub trait Lane {
     /// Lets other groups run. Call it in each turn of a loop that waits for one.
     fn pause(&self);
 
+    /// One bit for each lane of the wave whose `value` has the same lowest `BITS` bits as this lane's.
+    #[inline(always)]
+    #[track_caller]
+    fn lanes_matching<const BITS: u32>(&self, value: u32) -> u64 {
+        let mut matching = u64::MAX >> (64 - self.wave_width());
+        for bit in 0..BITS {
+            let is_clear = value & 1 << bit == 0;
+            matching &= self.ballot(is_clear) ^ if is_clear { 0 } else { !0 };
+        }
+        matching
+    }
+
     /// The index of this lane's wave in its group.
     #[inline(always)]
     fn wave(&self) -> u32 {

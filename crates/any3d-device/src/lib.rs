@@ -38,6 +38,7 @@ mod kernel;
 mod lane;
 pub mod math;
 mod shared;
+mod unroll;
 mod view;
 
 #[doc(hidden)]
@@ -52,4 +53,5 @@ pub use element::{Element, Vec4};
 pub use kernel::{Entry, GroupKernel, Launch, MAP_LANES, MapKernel, Signature};
 pub use lane::{Lane, MAX_WAVES};
 pub use shared::{Shared, SharedMemory};
+pub use unroll::unroll;
 pub use view::{In, Out};

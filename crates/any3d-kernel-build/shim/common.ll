@@ -43,6 +43,16 @@ define i32 @any3d_atomic_exchange_u32(ptr %pointer, i32 %expected, i32 %new) {
   ret i32 %old
 }
 
+define i32 @any3d_load_u32(ptr %pointer) {
+  %value = load atomic i32, ptr %pointer $DEVICE_SCOPE monotonic, align 4
+  ret i32 %value
+}
+
+define void @any3d_store_u32(ptr %pointer, i32 %value) {
+  store atomic i32 %value, ptr %pointer $DEVICE_SCOPE monotonic, align 4
+  ret void
+}
+
 define i32 @any3d_load_acquire_u32(ptr %pointer) {
   %value = load atomic i32, ptr %pointer $DEVICE_SCOPE acquire, align 4
   ret i32 %value

@@ -209,7 +209,7 @@ fn bench_meshes_the_fields_that_the_manual_lists() {
     let output = any3d(Path::new("."), "bench --device cpu --repeats 1 --json", &[]);
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     let workloads = report["workloads"].as_array().unwrap();
-    assert_eq!(workloads.len(), 4);
+    assert_eq!((workloads.len(), &workloads[5]["keys"]), (6, &Value::from(1 << 24)));
     for (workload, triangles) in workloads.iter().zip([350_652.0, 1_408_284.0, 4_983_448.0, 20_200_732.0]) {
         // The fields come from the system's sine, whose last bit varies.
         assert!((workload["triangles"].as_f64().unwrap() / triangles - 1.0).abs() < 1e-4, "{workload}");

@@ -7,6 +7,7 @@ mod expand;
 mod group_scan;
 pub mod reduce;
 pub mod scan;
+pub mod sort;
 
 pub use compact::set_bits;
 pub use counter::Counter;

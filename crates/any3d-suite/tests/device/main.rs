@@ -10,4 +10,5 @@ mod runtime;
 mod sampling;
 mod selftest;
 mod simulator;
+mod sort;
 mod vocabulary;

@@ -23,6 +23,7 @@ pub const CHECKS: &[Check] = &[
     Check { name: "scans", work: primitives::scans },
     Check { name: "reductions", work: primitives::reductions },
     Check { name: "compaction", work: primitives::compaction },
+    Check { name: "sorting", work: primitives::sorts },
     Check { name: "marching cubes", work: surface::meshes },
     Check { name: "marching cubes, each value type", work: surface::meshes_of_each_type },
     Check { name: "marching cubes, gradients", work: surface::mesh_gradients },
@@ -58,7 +59,7 @@ impl Check {
 }
 
 /// Fixed words that look random: the high halves of Knuth's MMIX generator.
-fn noise(len: usize) -> impl Iterator<Item = u32> {
+pub(crate) fn noise(len: usize) -> impl Iterator<Item = u32> {
     let next = |state: &u64| {
         Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407))
     };

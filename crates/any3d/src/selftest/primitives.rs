@@ -4,7 +4,7 @@ use any3d_device::Vec4;
 
 use super::{Answer, noise, signed_noise};
 use crate::Device;
-use crate::primitives::{Reduction, compact, exclusive_scan, reduce};
+use crate::primitives::{Reduction, compact, exclusive_scan, reduce, sort};
 use crate::runtime::Result;
 
 /// Several tiles of every primitive, and part of one more.
@@ -52,5 +52,19 @@ pub(super) fn compaction(device: &Device) -> Result<Answer> {
     let flags = device.upload(&noise(LEN).map(|word| (word % 3) as u8).collect::<Vec<_>>())?;
     let mut answer = Answer::default();
     answer.exact("indices", &compact(device, flags.view())?.download()?);
+    Ok(answer)
+}
+
+pub(super) fn sorts(device: &Device) -> Result<Answer> {
+    let words = device.upload(&noise(LEN).collect::<Vec<_>>())?;
+    let wide = device.upload(&noise(LEN).map(|word| u64::from(word) << 13).collect::<Vec<_>>())?;
+    let (by_word, order) = sort(device, words.view(), None, 0..32)?;
+    // Few bits, so that many keys are equal.
+    let (by_wide, values) = sort(device, wide.view(), Some(words.view()), 27..38)?;
+    let mut answer = Answer::default();
+    answer.exact("u32 keys", &by_word.download()?);
+    answer.exact("their order", &order.download()?);
+    answer.exact("u64 keys", &by_wide.download()?);
+    answer.exact("their values", &values.download()?);
     Ok(answer)
 }
