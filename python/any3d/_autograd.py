@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 import torch
-from torch.autograd.function import once_differentiable
 
 from any3d import _native
 from any3d._geometry import Mesh
@@ -15,9 +14,21 @@ from any3d._placement import Placement
 Settings = tuple[float, bool, bool, bool]
 
 
-def _own(call: Call, result: _native.Array | None) -> Any:
-    """A result that is no view, since autograd forbids changing a function's views in place."""
-    return None if result is None else call.wrap(result).detach()
+class _Final(torch.autograd.Function):
+    """Ties a gradient to what it depends on, so that differentiating it fails instead of giving zero."""
+
+    @staticmethod
+    def forward(ctx: Any, gradient: torch.Tensor, *_: torch.Tensor) -> Any:
+        return gradient.clone()
+
+    @staticmethod
+    def backward(ctx: Any, *_: Any) -> Any:
+        raise RuntimeError("any3d has no second derivatives")
+
+
+def _gradient(call: Call, result: _native.Array, *sources: torch.Tensor) -> Any:
+    apply: Any = _Final.apply
+    return apply(call.wrap(result), *sources) if torch.is_grad_enabled() else call.wrap(result)
 
 
 class _MarchingCubes(torch.autograd.Function):
@@ -28,7 +39,7 @@ class _MarchingCubes(torch.autograd.Function):
         [parts], _ = _native.marching_cubes(
             call.queue, call.export(volume), placement, settings, normals, True
         )
-        vertices, faces, vertex_normals, edges = (_own(call, part) for part in parts)
+        vertices, faces, vertex_normals, edges = (call.wrap(part) for part in parts)
         ctx.save_for_backward(volume, edges)
         ctx.arguments = call.queue.device, placement, settings
         ctx.mark_non_differentiable(*(part for part in (faces, vertex_normals) if part is not None))
@@ -36,7 +47,6 @@ class _MarchingCubes(torch.autograd.Function):
         return vertices, faces, vertex_normals
 
     @staticmethod
-    @once_differentiable
     def backward(ctx: Any, gradients: torch.Tensor | None, *_: Any) -> Any:
         if gradients is None:
             return (None,) * 5
@@ -46,7 +56,7 @@ class _MarchingCubes(torch.autograd.Function):
         result = _native.marching_cubes_backward(
             call.queue, call.export(volume), placement, settings, *capsules
         )
-        return call.wrap(result), None, None, None, None
+        return _gradient(call, result, volume, gradients), None, None, None, None
 
 
 class _Sample(torch.autograd.Function):
@@ -61,13 +71,11 @@ class _Sample(torch.autograd.Function):
     ) -> Any:
         ctx.save_for_backward(volume, points)
         ctx.arguments = call.queue.device, placement, channels_last
-        return _own(
-            call,
+        return call.wrap(
             _native.sample(call.queue, call.export(volume), call.export(points), placement, channels_last),
         )
 
     @staticmethod
-    @once_differentiable
     def backward(ctx: Any, gradients: torch.Tensor) -> Any:
         (volume, points), (device, placement, channels_last) = ctx.saved_tensors, ctx.arguments
         call = Call("volume", volume, device)
@@ -79,7 +87,11 @@ class _Sample(torch.autograd.Function):
             call.export(gradients.contiguous()),
         )
         by_volume, by_points = (
-            call.wrap(_native.sample_backward(call.queue, *inputs, to_points)) if is_needed else None
+            _gradient(
+                call, _native.sample_backward(call.queue, *inputs, to_points), volume, points, gradients
+            )
+            if is_needed
+            else None
             for to_points, is_needed in zip((False, True), ctx.needs_input_grad, strict=False)
         )
         return by_volume, by_points, None, None, None
@@ -100,3 +112,16 @@ def differentiable_samples(
     """The interpolated values."""
     apply: Any = _Sample.apply
     return apply(volume, points, call, placement, channels_last)
+
+
+def edge_middles(
+    call: Call, volume: torch.Tensor, placement: Placement, settings: Settings
+) -> list[torch.Tensor]:
+    """For each volume, the middle of each vertex's grid edge: where the mesh of the inside's mask has it."""
+    (rows, slope, intercept), (level, below, closed, _) = placement, settings
+    values, level = volume.detach().float(), (level - intercept) / slope
+    mask = values <= level if below != (slope < 0) else values >= level
+    meshes, _is_batch = _native.marching_cubes(
+        call.queue, call.export(mask), (rows, 1, 0), (0.5, False, closed, False), False, False
+    )
+    return [call.wrap(parts[0]) for parts in meshes]

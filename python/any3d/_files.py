@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 def read_volume(path: str | PathLike[str]) -> Volume[NDArray[Any]]:
     """Reads a NIfTI, NRRD, .npy or VTI file.
 
-    The values keep the file's type and order, so their last axis is the one that the file stores fastest.
+    The values keep the file's order, so their last axis is the one that it stores fastest. Their type is
+    uint8, int16, uint16, float16 or float32, to which others are converted.
 
     Raises:
         OSError: The file cannot be opened.
@@ -28,9 +29,17 @@ def read_volume(path: str | PathLike[str]) -> Volume[NDArray[Any]]:
     return Volume(numpy.asarray(values), numpy.array([*rows, (0, 0, 0, 1)]), slope, intercept)
 
 
-def write_mesh(path: str | PathLike[str], mesh: Mesh[Any]) -> None:
-    """Writes a mesh, from any device, as PLY, OBJ, STL or GLB. A failure leaves the path as it was."""
+def write_mesh(path: str | PathLike[str], mesh: Mesh[Any] | tuple[Any, ...]) -> None:
+    """Writes a `Mesh` or (vertices, faces), from any device, as PLY, OBJ, STL or GLB.
+
+    A failure leaves the path as it was.
+    """
     import numpy
+
+    if isinstance(mesh, tuple | list) and len(mesh) in (2, 3):
+        mesh = Mesh(*mesh)
+    if not isinstance(mesh, Mesh):
+        raise TypeError(f"`mesh` must be a Mesh or (vertices, faces), not {type(mesh).__name__}")
 
     def on_host(array: Any) -> NDArray[Any]:
         return numpy.asarray(library_of("mesh", array).to_numpy(array))

@@ -36,12 +36,17 @@ def place(volume: Any, spacing: Triple | None, origin: Triple | None, affine: An
     return volume, (((a, 0, 0, x), (0, b, 0, y), (0, 0, c, z)), 1.0, 0.0)
 
 
-def _listed(value: Any) -> Any:
+def constant(name: str, value: Any) -> Any:
+    """An argument that gets no gradient, as Python's own numbers and lists."""
+    if getattr(value, "requires_grad", False):
+        raise ValueError(
+            f"`{name}` gets no gradient: detach it, or apply it to the volume or the result yourself"
+        )
     return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _triple(name: str, value: Any) -> list[float]:
-    value = _listed(value)
+    value = constant(name, value)
     try:
         numbers = [float(number) for number in ([value] * 3 if isinstance(value, int | float) else value)]
     except (TypeError, ValueError):
@@ -52,8 +57,9 @@ def _triple(name: str, value: Any) -> list[float]:
 
 
 def _rows(affine: Any) -> list[list[float]]:
+    affine = constant("affine", affine)
     try:
-        rows = [[float(number) for number in row] for row in _listed(affine)]
+        rows = [[float(number) for number in row] for row in affine]
     except (TypeError, ValueError):
         rows = []
     if [len(row) for row in rows[:3]] != [4, 4, 4] or rows[3:] not in ([], [[0, 0, 0, 1]]):

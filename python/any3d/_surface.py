@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, Literal
 
 from any3d import _native
 from any3d._geometry import Mesh
 from any3d._libraries import Call
-from any3d._placement import Triple, place
+from any3d._placement import Triple, constant, place
 
 
 def marching_cubes(
     volume: Any,
-    level: float = 0.0,
+    level: float | None = None,
     *,
     inside: Literal["above", "below"] = "above",
     closed: bool = False,
@@ -30,7 +31,8 @@ def marching_cubes(
 
     Args:
         volume: A (D, H, W) array, a (B, D, H, W) batch, or a `Volume`.
-        level: The value at which the surface lies. A sample equal to it is inside, and NaN is outside.
+        level: The value at which the surface lies: by default 0, or 0.5 for a boolean mask. A sample equal
+            to it is inside, and NaN is outside.
         inside: "above" for a density, or "below" for a signed distance. Triangles face away from the inside.
         closed: Whether to cap the surface at the border, half a step beyond the outermost samples.
         normals: Whether to compute vertex normals, which carry no gradient.
@@ -46,11 +48,14 @@ def marching_cubes(
     """
     if inside not in ("above", "below"):
         raise ValueError(f'`inside` must be "above" or "below", not {inside!r}')
+    values, placement = place(volume, spacing, origin, affine)
+    if level is None:
+        level = 0.5 if str(getattr(values, "dtype", "")).endswith("bool") else 0.0
+    level = constant("level", level)
     try:
         settings = (float(level), inside == "below", bool(closed), False)
     except (TypeError, ValueError, RuntimeError):
         raise TypeError(f"`level` must be one number, not {level!r}") from None
-    values, placement = place(volume, spacing, origin, affine)
     call = Call("volume", values, device)
     values = call.prepare("volume", values)
     if deform is not None:
@@ -60,10 +65,13 @@ def marching_cubes(
         if tuple(deform.shape) != (*values.shape, 3):
             raise ValueError(f"`deform` must have the shape {(*values.shape, 3)}, not {tuple(deform.shape)}")
 
+    middles = None
     if call.library.needs_gradient(values):
-        from any3d._autograd import differentiable_meshes
+        from any3d._autograd import differentiable_meshes, edge_middles
 
         meshes, is_batch = differentiable_meshes(call, values, placement, settings, bool(normals))
+        if deform is not None:
+            middles = edge_middles(call, values, placement, settings)
     else:
         capsule = call.export(values)
         results, is_batch = _native.marching_cubes(
@@ -72,13 +80,16 @@ def marching_cubes(
         meshes = [Mesh(*(call.wrap(part) for part in parts[:3])) for parts in results]
 
     if deform is not None:
-        # On a grid edge, trilinear sampling blends the offsets of its two ends just as the vertex does.
-        for item, mesh in enumerate(meshes):
+        for item, (vertices, faces) in enumerate(meshes):
+            # On a grid edge, trilinear sampling blends the offsets of its two ends just as the vertex does.
             offsets = deform[item] if is_batch else deform
-            shift = sample_grid(
-                offsets, mesh.vertices, channels_last=True, affine=placement[0], device=device
-            )
-            meshes[item] = Mesh(mesh.vertices + shift, mesh.faces)
+            offset_at = partial(sample_grid, offsets, channels_last=True, affine=placement[0], device=device)
+            if middles is None:
+                shift = offset_at(vertices)
+            else:
+                # A vertex at its edge's end would get the next edge's derivative, so extrapolate from within.
+                shift = 2 * offset_at((vertices + middles[item]) / 2) - offset_at(middles[item])
+            meshes[item] = Mesh(vertices + shift, faces)
     return meshes if is_batch else meshes[0]
 
 

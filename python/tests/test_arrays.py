@@ -32,7 +32,7 @@ def test_any_real_type_gives_the_same_mesh(arrays, dtype):
 def test_a_mask_is_meshed_as_zeros_and_ones(arrays):
     mask = VOLUME > 100
     assert_same(
-        any3d.marching_cubes(arrays.make(mask), 0.5), any3d.marching_cubes(mask * 1.0, 0.5), arrays.to_numpy
+        any3d.marching_cubes(arrays.make(mask)), any3d.marching_cubes(mask * 1.0, 0.5), arrays.to_numpy
     )
 
 

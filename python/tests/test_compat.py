@@ -86,13 +86,14 @@ def test_the_peer_is_not_shadowed_unasked_nor_swapped_once_imported(python):
 
 
 PROGRAM = """
-import importlib.util, multiprocessing, subprocess, sys
+import importlib.util, multiprocessing, os, subprocess, sys
 import neighbour
 
 def is_any3d():
     return "drop_ins" in importlib.util.find_spec("torchmcubes").origin
 
 if __name__ == "__main__":
+    assert os.path.isabs(__file__)
     with multiprocessing.get_context("spawn").Pool(1) as workers:
         in_worker = workers.apply(is_any3d)
     look = "import importlib.util as u; print(u.find_spec('torchmcubes').origin)"
@@ -110,3 +111,11 @@ def test_an_unmodified_program_and_its_children_get_the_drop_in(python, tmp_path
         result = python("-m", "any3d.compat", *start, "--help", "a b")
         assert (result.returncode, result.stdout) == (3, "['--help', 'a b'] True True True\n"), result.stderr
     assert "no script 'absent.py'" in python("-m", "any3d.compat", "absent.py").stderr
+
+
+def test_a_script_stays_the_main_module_until_exit(python, tmp_path):
+    (tmp_path / "save.py").write_text(
+        "import atexit, pickle\nclass A: pass\natexit.register(pickle.dumps, A())"
+    )
+    result = python("-m", "any3d.compat", "save.py")
+    assert (result.returncode, result.stderr) == (0, "")

@@ -61,6 +61,21 @@ def test_what_is_no_array_or_cannot_be_read():
         jax.jit(any3d.marching_cubes)(VOLUME)
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_tensors_without_real_values_and_traces_are_refused():
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    volume = torch.tensor(VOLUME)
+    with pytest.raises(TypeError, match="`volume` must be a plain tensor"):
+        any3d.marching_cubes(torch.masked.masked_tensor(volume, volume > 0))
+    for trace in (torch.jit.trace, lambda function, example: make_fx(function)(example)):
+        with pytest.raises(TypeError, match="`volume` is being traced"):
+            trace(lambda it: any3d.marching_cubes(it).vertices, volume)
+    volume.untyped_storage().resize_(0)
+    with pytest.raises(ValueError, match="`volume` has no memory"):
+        any3d.marching_cubes(volume)
+
+
 def test_mixed_devices_and_libraries(device):
     volume, points = torch.tensor(VOLUME, device=device), torch.tensor(POINTS)
     with pytest.raises(ValueError, match="`points` is on meta"):

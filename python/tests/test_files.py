@@ -40,7 +40,7 @@ def test_a_saved_array_gives_the_arrays_own_vertices(tmp_path, order):
 
 
 def test_a_mesh_of_any_library_is_written(arrays, tmp_path):
-    mesh = any3d.Mesh(arrays.make(np.eye(3)), arrays.make(np.array([[0, 1, 2]])))
+    mesh = arrays.make(np.eye(3)), arrays.make(np.array([[0, 1, 2]]))
     any3d.write_mesh(tmp_path / "one.obj", mesh)
     assert "f 1 2 3" in (tmp_path / "one.obj").read_text().splitlines()
 

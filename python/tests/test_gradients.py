@@ -73,3 +73,34 @@ def test_an_empty_surface_and_half_precision_have_gradients(device):
     assert volume.grad.dtype == torch.float16 and not volume.grad.any()
     with torch.no_grad():
         assert not any3d.marching_cubes(volume).vertices.requires_grad
+
+
+def test_a_deformed_vertex_at_the_end_of_its_edge_follows_that_edge(device):
+    volume = (torch.arange(4.0, device=device)[:, None, None] - 2).repeat(1, 2, 2).requires_grad_()
+    offsets = torch.zeros(4, 2, 2, 3, device=device)
+    offsets[3, ..., 0] = 5
+    any3d.marching_cubes(volume, deform=offsets).vertices[:, 0].sum().backward()
+    assert volume.grad[:, 0, 0].tolist() == [0, 0, -1, 0]
+
+
+def test_a_gradient_that_any3d_lacks_is_an_error_and_not_zero():
+    volume = torch.tensor(noise(3, 3, 3), requires_grad=True)
+    points = torch.full((1, 3), 0.5, requires_grad=True)
+    (slopes,) = torch.autograd.grad(any3d.sample_grid(volume, points).sum(), points, create_graph=True)
+    with pytest.raises(RuntimeError, match="no second derivatives"):
+        slopes.norm().backward()
+    for name in ("level", "spacing", "origin", "affine"):
+        with pytest.raises(ValueError, match=f"`{name}` gets no gradient"):
+            any3d.marching_cubes(volume, **{name: torch.ones((), requires_grad=True)})
+    with pytest.raises(NotImplementedError, match="jvp"), torch.autograd.forward_ad.dual_level():
+        any3d.sample_grid(
+            torch.autograd.forward_ad.make_dual(volume.detach(), torch.ones(3, 3, 3)), points.detach()
+        )
+
+
+def test_samples_can_be_changed_in_place():
+    with torch.no_grad():
+        samples = any3d.sample_grid(torch.full((2, 2, 2), 3.0), torch.zeros(2, 3))
+    weights = torch.ones(2, requires_grad=True)
+    samples.mul_(weights).sum().backward()
+    assert weights.grad.tolist() == [3, 3]

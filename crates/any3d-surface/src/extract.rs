@@ -24,20 +24,12 @@ pub(crate) fn extract(
 ) -> Result<Extracted> {
     let words = field.lattice.words() as usize;
     let tiles = words.div_ceil(TILE_WORDS as usize);
-    // The signs, the yields, the tiles' counts, the scan's sums, offsets and total, the records and the list.
-    let (padded, yields) = (field.lattice.padded_words(), tiles * TILE_WORDS as usize);
-    let scratch = device.reserve(&[
-        4 * padded,
-        2 * yields,
-        16 * tiles,
-        tiles / 64,
-        16 * tiles,
-        16,
-        16 * words,
-        8 * words,
-    ])?;
+    let sign_words = sign_words(device, field)?;
+    // The yields, the tiles' counts, the scan's sums, offsets and total, the records and the list.
+    let yields = tiles * TILE_WORDS as usize;
+    let scratch =
+        device.reserve(&[2 * yields, 16 * tiles, tiles / 64, 16 * tiles, 16, 16 * words, 8 * words])?;
 
-    let sign_words = sign_words(device, &scratch, field)?;
     let signs = Signs { words: sign_words.view(), lattice: field.lattice };
 
     let (mut yields, mut tile_counts) = (scratch.allocate(yields)?, scratch.allocate(tiles)?);
@@ -74,13 +66,13 @@ pub(crate) fn extract(
     Ok((vertices, faces, edges))
 }
 
-/// One bit for each point of the lattice, in `scratch`.
-fn sign_words(device: &Device, scratch: &Device, field: Field<'_>) -> Result<Buffer<u32>> {
+/// One bit for each point of the lattice.
+fn sign_words(device: &Device, field: Field<'_>) -> Result<Buffer<u32>> {
     let classify = |bits: &mut Buffer<u32>| {
         let kernel = Classify { field, bits: bits.out().cast() };
         device.groups(&KERNELS, kernel.groups(), kernel)
     };
-    let mut signs = scratch.allocate(field.lattice.padded_words())?;
+    let mut signs = device.allocate(field.lattice.padded_words())?;
     if field.lattice.is_dense() {
         classify(&mut signs)?;
     } else {

@@ -66,10 +66,10 @@ fn sampled<'a>(
 fn channels<'a>(device: &Device, grid: &Grid<'a>, points: In<'_, [f32; 3]>) -> Result<Channels<'a>> {
     device.check_owns("grid", &grid.samples)?;
     device.check_owns("points", &points)?;
-    if !points.is_empty() && !grid.size.iter().all(|side| (1..=1 << 31).contains(side)) {
+    if let Some(side) = grid.size.iter().find(|side| !points.is_empty() && !(1..=1 << 31).contains(*side)) {
         return Err(Error::argument(
             "grid",
-            format!("must have 1 to 2^31 points along each axis, not {:?}", grid.size),
+            format!("must have 1 to 2^31 points along each axis, not {side}"),
         ));
     }
     if !points.len().is_multiple_of(grid.batch) {

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch.autograd import forward_ad
 from torch.utils.dlpack import from_dlpack, to_dlpack  # type: ignore[attr-defined,unused-ignore]
 
 from any3d._libraries.base import STORED_TYPES, Allocate, Library
@@ -25,6 +26,16 @@ def _allocator(device: torch.device) -> Allocate:
         return block, block.data_ptr()
 
     return allocate
+
+
+def _is_tracing() -> bool:
+    """Whether `jit.trace` or `make_fx` is at work. Either would record the allocations, and nothing else."""
+    if torch._C._len_torch_dispatch_stack():
+        from torch.fx.experimental.proxy_tensor import get_innermost_proxy_mode
+
+        if get_innermost_proxy_mode() is not None:
+            return True
+    return bool(torch._C._get_tracing_state())
 
 
 class _PyTorch(Library):
@@ -49,6 +60,10 @@ class _PyTorch(Library):
     def prepare(self, name: str, array: Any, float32: bool) -> Any:
         if array.layout is not torch.strided:
             raise TypeError(f"`{name}` must be dense, not {array.layout}")
+        if type(array).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+            raise TypeError(f"`{name}` must be a plain tensor, not a {type(array).__name__}")
+        if _is_tracing():
+            raise TypeError(f"`{name}` is being traced, but a trace cannot record any3d's work")
         dtype = array.dtype
         if dtype is not torch.float32 and (float32 or dtype not in _STORED):
             if dtype.is_complex:
@@ -57,7 +72,9 @@ class _PyTorch(Library):
         return array.contiguous()
 
     def needs_gradient(self, array: Any) -> bool:
-        return bool(array.requires_grad) and torch.is_grad_enabled()
+        # Autograd refuses forward mode with a clear error, if it gets to see the call.
+        is_dual = forward_ad._current_level >= 0 and forward_ad.unpack_dual(array).tangent is not None
+        return is_dual or (bool(array.requires_grad) and torch.is_grad_enabled())
 
     def export(self, array: Any, queue: Queue) -> object:
         # The queue is on PyTorch's own stream, so there is nothing to wait for.
@@ -68,7 +85,8 @@ class _PyTorch(Library):
         if block is not None:
             # Unlike a tensor from DLPack, this one is known to the allocator, so `record_stream` works on it.
             is_final = block.dtype is dtype and block.shape == result.shape
-            return block if is_final else block.view(dtype).view(result.shape)
+            # Autograd limits what may be done to a view in place.
+            return block if is_final else block.view(dtype).view(result.shape).detach()
         if 0 in result.shape:
             return torch.empty(result.shape, dtype=dtype, device=like.device)
         return from_dlpack(result)

@@ -3,6 +3,7 @@
 import os
 import runpy
 import sys
+import types
 
 from any3d.compat import _FOLDER, install
 
@@ -30,10 +31,21 @@ def main() -> None:
     sys.argv[:] = arguments
     if is_module:
         runpy.run_module(program, run_name="__main__", alter_sys=True)
-        return
+    elif os.path.isdir(program):
+        runpy.run_path(program, run_name="__main__")
+    else:
+        _run_script(os.path.abspath(program))
+
+
+def _run_script(path: str) -> None:
+    """Unlike `runpy`, leaves the script as `__main__`, where its threads and exit handlers look for it."""
     if not getattr(sys.flags, "safe_path", False):
-        sys.path[0] = os.path.dirname(os.path.realpath(program))
-    runpy.run_path(program, run_name="__main__")
+        sys.path[0] = os.path.dirname(os.path.realpath(path))
+    with open(path, "rb") as script:
+        code = compile(script.read(), path, "exec")
+    module = sys.modules["__main__"] = types.ModuleType("__main__")
+    module.__file__ = path
+    exec(code, vars(module))
 
 
 if __name__ == "__main__":

@@ -57,6 +57,9 @@ impl<'a> Tensor<'a> {
             shape: per_axis(shape).iter().map(|&side| side as usize).collect(),
             capsule: PhantomData,
         };
+        if data.is_null() && tensor.count() > 0 {
+            return Err(tensor.refusal("has no memory".into()).into());
+        }
         let mut dense_stride = 1;
         for (&side, &stride) in per_axis(shape).iter().zip(per_axis(strides)).rev() {
             if side > 1 && stride != dense_stride && tensor.count() > 0 {

@@ -74,6 +74,24 @@ fn nan_spreads_no_further_than_it_must() {
 }
 
 #[test]
+fn an_infinity_wins_from_either_side() {
+    let at = [[0.5, 0.0, 0.0], [1.5, 0.0, 0.0]];
+    let got = sample_everywhere(&[1.0, f32::INFINITY, 3.0], |values| Grid::new(values, [3, 1, 1]), &at);
+    assert_eq!(got, [f32::INFINITY; 2]);
+}
+
+#[test]
+fn each_grid_of_a_batch_takes_its_share_of_the_points() {
+    let at = [0.5, 1.0, 0.0, 0.25].map(|x| [x, 0.0, 0.0]);
+    let got = sample_everywhere(
+        &[0_u8, 4, 10, 50],
+        |values| Grid::batch(values, 2, [2, 1, 1], 1, ChannelLayout::Planar),
+        &at,
+    );
+    assert_eq!(got, [2.0, 4.0, 10.0, 20.0]);
+}
+
+#[test]
 fn no_points_give_no_values_and_no_samples_an_error() {
     assert!(sample_everywhere(&[1.0_f32], |values| Grid::new(values, [1; 3]), &[]).is_empty());
     let device = Device::open("cpu").unwrap();

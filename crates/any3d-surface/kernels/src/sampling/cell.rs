@@ -47,8 +47,10 @@ pub(crate) fn mix(from: f32, to: f32, fraction: f32) -> f32 {
         from
     } else if fraction == 1.0 {
         to
-    } else {
+    } else if (to - from).is_finite() {
         from + fraction * (to - from)
+    } else {
+        (1.0 - fraction) * from + fraction * to
     }
 }
 
