@@ -13,6 +13,7 @@ from any3d._libraries.base import STORED_TYPES, Allocate, Library
 from any3d._native import Array, Queue
 
 _STORED = {getattr(torch, name) for name in STORED_TYPES if hasattr(torch, name)}
+_unpack_dual: Any = forward_ad.unpack_dual
 
 # The public call builds a Stream object, which takes as long as a kernel launch.
 _current_stream: Callable[[int], int] = getattr(
@@ -73,7 +74,7 @@ class _PyTorch(Library):
 
     def needs_gradient(self, array: Any) -> bool:
         # Autograd refuses forward mode with a clear error, if it gets to see the call.
-        is_dual = forward_ad._current_level >= 0 and forward_ad.unpack_dual(array).tangent is not None
+        is_dual = forward_ad._current_level >= 0 and _unpack_dual(array).tangent is not None
         return is_dual or (bool(array.requires_grad) and torch.is_grad_enabled())
 
     def export(self, array: Any, queue: Queue) -> object:
