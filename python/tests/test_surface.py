@@ -82,7 +82,8 @@ def test_samples_are_scipys(arrays):
     ]
     for volume, at, options, wanted in cases:
         got = arrays.to_numpy(any3d.sample_grid(arrays.make(volume), arrays.make(at), **options))
-        np.testing.assert_allclose(got, wanted, atol=1e-5, strict=True)
+        assert (got.shape, got.dtype) == (wanted.shape, wanted.dtype)
+        np.testing.assert_allclose(got, wanted, atol=1e-5)
 
 
 def test_sampling_a_volume_at_its_vertices_gives_the_level(data):
