@@ -51,7 +51,7 @@ class Call:
         self.queue = self.library.queue(first, location)
 
     def prepare(self, name: str, array: Any, *, float32: bool = False) -> Any:
-        """The array, contiguous and of a type that the kernels read. It is copied only if it is neither."""
+        """The array, contiguous and of a type that the kernels read. It is copied unless it is both."""
         if array is not self.first:
             library = library_of(name, array)
             if (location := library.device(name, array)) != self.location:

@@ -1,7 +1,8 @@
 //! Which device a name means.
 
 use std::cmp::Reverse;
-use std::sync::{Mutex, Once};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Machine, survey, survey_vendor};
 use crate::{Backend, DeviceInfo, Error, Problem, Result, Survey, cpu, lock};
@@ -31,15 +32,13 @@ pub(crate) fn choose(name: &str) -> Result<DeviceInfo> {
 }
 
 fn best_with_warning() -> DeviceInfo {
-    static WARNED: Once = Once::new();
+    static WARNED: AtomicBool = AtomicBool::new(false);
     let (device, warning) = best(survey());
-    if let Some(warning) = warning {
+    if let Some(warning) = warning
+        && !WARNED.swap(true, Ordering::Relaxed)
+    {
         let handler = *lock(&WARNING_HANDLER);
-        let mut is_first = false;
-        WARNED.call_once(|| is_first = true);
-        if is_first {
-            handler(&warning);
-        }
+        handler(&warning);
     }
     device
 }
