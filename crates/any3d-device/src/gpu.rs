@@ -11,6 +11,7 @@ unsafe extern "C" {
     safe fn any3d_group() -> u32;
     safe fn any3d_wave_width() -> u32;
     safe fn any3d_barrier();
+    safe fn any3d_wave_barrier();
     safe fn any3d_ballot(vote: u32) -> u64;
     safe fn any3d_shuffle(value: u32, source: u32) -> u32;
     safe fn any3d_wave_sum(value: u32) -> u32;
@@ -35,6 +36,8 @@ unsafe extern "C" {
     pub(crate) safe fn any3d_floor(x: f32) -> f32;
     pub(crate) safe fn any3d_from_f16(bits: u32) -> f32;
     pub(crate) safe fn any3d_fast_exp2(x: f32) -> f32;
+    pub(crate) safe fn any3d_fast_log2(x: f32) -> f32;
+    pub(crate) safe fn any3d_fast_recip(x: f32) -> f32;
     pub(crate) safe fn any3d_fast_rsqrt(x: f32) -> f32;
 }
 
@@ -105,6 +108,10 @@ impl Lane for HardwareLane {
 
     fn barrier(&self) {
         any3d_barrier();
+    }
+
+    fn wave_barrier(&self) {
+        any3d_wave_barrier();
     }
 
     fn ballot(&self, vote: bool) -> u64 {

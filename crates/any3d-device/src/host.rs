@@ -1,9 +1,11 @@
 //! The vocabulary on the host: inline Rust, so that loops over it vectorise.
 
+use core::f32::consts::{LN_2, LOG2_E};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use crate::Element;
+use crate::math::elementary::{exp_near_zero, ln};
 
 pub(crate) const IS_HOST: bool = true;
 
@@ -106,9 +108,24 @@ pub(crate) fn any3d_from_f16(bits: u32) -> f32 {
     f32::from_bits((bits & 0x8000) << 16 | if magnitude < 0x400 { denormal } else { normal })
 }
 
+/// Makes no call and no conversion, so that it vectorises.
 #[inline(always)]
 pub(crate) fn any3d_fast_exp2(x: f32) -> f32 {
-    x.exp2()
+    // Adding this leaves the nearest integer, with the exponent's bias, in the lowest bits.
+    const ROUNDER: f32 = (3 << 22) as f32 + 127.0;
+    let x = x.clamp(-127.0, 128.0);
+    let rounded = x + ROUNDER;
+    exp_near_zero((x - (rounded - ROUNDER)) * LN_2) * f32::from_bits(rounded.to_bits() << 23)
+}
+
+#[inline(always)]
+pub(crate) fn any3d_fast_log2(x: f32) -> f32 {
+    ln(x) * LOG2_E
+}
+
+#[inline(always)]
+pub(crate) fn any3d_fast_recip(x: f32) -> f32 {
+    1.0 / x
 }
 
 #[inline(always)]

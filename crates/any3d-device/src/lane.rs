@@ -6,7 +6,7 @@ pub const MAX_WAVES: u32 = 32;
 /// The context of a group kernel, which a GPU and the lane simulator implement.
 ///
 /// All lanes of a group must reach each barrier, and all lanes of a wave each wave operation.
-/// A wave operation orders no memory.
+/// Only the two barriers order memory.
 pub trait Lane {
     /// This group's index in the launch.
     fn group(&self) -> usize;
@@ -24,6 +24,10 @@ pub trait Lane {
     #[track_caller]
     fn barrier(&self);
 
+    /// Waits for the wave alone, whose earlier writes to shared memory then show to its own lanes.
+    #[track_caller]
+    fn wave_barrier(&self);
+
     /// One bit for each lane of the wave, set where `vote` is true.
     #[track_caller]
     fn ballot(&self, vote: bool) -> u64;
@@ -38,6 +42,30 @@ pub trait Lane {
 
     /// Lets other groups run. Call it in each turn of a loop that waits for one.
     fn pause(&self);
+
+    /// [`Self::shuffle`] for a float.
+    #[inline(always)]
+    #[track_caller]
+    fn shuffle_f32(&self, value: f32, source: u32) -> f32 {
+        f32::from_bits(self.shuffle(value.to_bits(), source))
+    }
+
+    /// Combines the wave's values in pairs, with a commutative operation, and gives the result to every lane.
+    #[inline(always)]
+    #[track_caller]
+    fn wave_fold_f32(&self, mut value: f32, combine: impl Fn(f32, f32) -> f32) -> f32 {
+        for step in 0..self.wave_width().ilog2() {
+            value = combine(value, self.shuffle_f32(value, self.index() ^ 1 << step));
+        }
+        value
+    }
+
+    /// The sum of `value` over the wave, in every lane. Its rounding depends on the wave width.
+    #[inline(always)]
+    #[track_caller]
+    fn wave_sum_f32(&self, value: f32) -> f32 {
+        self.wave_fold_f32(value, |a, b| a + b)
+    }
 
     /// One bit for each lane of the wave whose `value` has the same lowest `BITS` bits as this lane's.
     #[inline(always)]

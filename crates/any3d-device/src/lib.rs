@@ -36,8 +36,10 @@ mod divisor;
 mod element;
 mod kernel;
 mod lane;
+pub mod linear;
 pub mod math;
 mod shared;
+mod solo;
 mod unroll;
 mod view;
 
@@ -53,5 +55,6 @@ pub use element::{Element, Vec4};
 pub use kernel::{Entry, GroupKernel, Launch, MAP_LANES, MapKernel, Signature};
 pub use lane::{Lane, MAX_WAVES};
 pub use shared::{Shared, SharedMemory};
+pub use solo::SoloLane;
 pub use unroll::unroll;
 pub use view::{In, Out};

@@ -17,6 +17,13 @@ define void @any3d_barrier() {
   ret void
 }
 
+define void @any3d_wave_barrier() {
+  fence syncscope("wavefront") release
+  call void @llvm.amdgcn.wave.barrier()
+  fence syncscope("wavefront") acquire
+  ret void
+}
+
 define i64 @any3d_ballot(i32 %vote) {
   %bit = icmp ne i32 %vote, 0
   %mask = call i64 @llvm.amdgcn.ballot.i64(i1 %bit)
@@ -37,6 +44,16 @@ define void @any3d_pause() {
 
 define float @any3d_fast_exp2(float %x) {
   %result = call float @llvm.amdgcn.exp2.f32(float %x)
+  ret float %result
+}
+
+define float @any3d_fast_log2(float %x) {
+  %result = call float @llvm.amdgcn.log.f32(float %x)
+  ret float %result
+}
+
+define float @any3d_fast_recip(float %x) {
+  %result = call float @llvm.amdgcn.rcp.f32(float %x)
   ret float %result
 }
 

@@ -15,6 +15,11 @@ define void @any3d_barrier() {
   ret void
 }
 
+define void @any3d_wave_barrier() {
+  call void @llvm.nvvm.bar.warp.sync(i32 -1)
+  ret void
+}
+
 define i64 @any3d_ballot(i32 %vote) {
   %bit = icmp ne i32 %vote, 0
   %mask = call i32 @llvm.nvvm.vote.ballot.sync(i32 -1, i1 %bit)
@@ -40,6 +45,16 @@ define void @any3d_pause() {
 
 define float @any3d_fast_exp2(float %x) {
   %result = call float @llvm.nvvm.ex2.approx.ftz.f32(float %x)
+  ret float %result
+}
+
+define float @any3d_fast_log2(float %x) {
+  %result = call float @llvm.nvvm.lg2.approx.ftz.f(float %x)
+  ret float %result
+}
+
+define float @any3d_fast_recip(float %x) {
+  %result = call float @llvm.nvvm.rcp.approx.ftz.f(float %x)
   ret float %result
 }
 

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use any3d::runtime::{self, Allocator, Backend, Element, Memory};
 use any3d::{Buffer, Device};
 use pyo3::exceptions::PyRuntimeWarning;
-use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 
 use crate::array::Array;
 use crate::dlpack::{DataType, Location};
@@ -46,20 +46,35 @@ unsafe impl Allocator for LibraryAllocator {
 
     /// Most results get their final type here, since each view of an array costs as much as a launch.
     fn allocate_elements(&self, element: TypeId, bytes: usize) -> runtime::Result<Box<dyn Memory>> {
+        let (name, size, width) = array_type(element);
         let allocate = |py: Python<'_>| -> PyResult<(Py<PyAny>, u64)> {
-            let function = self.0.bind(py);
-            let made = if element == TypeId::of::<[f32; 3]>() {
-                function.call1(((bytes / 12, 3), intern!(py, "float32")))
-            } else if element == TypeId::of::<[u32; 3]>() {
-                function.call1(((bytes / 12, 3), intern!(py, "int32")))
-            } else {
-                function.call1(((bytes,), intern!(py, "uint8")))
-            };
-            made?.extract()
+            let (function, name) = (self.0.bind(py), PyString::intern(py, name));
+            match width {
+                1 => function.call1(((bytes / size,), name)),
+                _ => function.call1(((bytes / size / width, width), name)),
+            }?
+            .extract()
         };
         let (allocation, address) = Python::attach(allocate).map_err(allocator_failed)?;
         Ok(Box::new(LibraryMemory { allocation, address }))
     }
+}
+
+/// The name and size of the scalars in an array of such elements, and their number in an element.
+fn array_type(element: TypeId) -> (&'static str, usize, usize) {
+    let known = [
+        (TypeId::of::<f32>(), ("float32", 4, 1)),
+        (TypeId::of::<[f32; 2]>(), ("float32", 4, 2)),
+        (TypeId::of::<[f32; 3]>(), ("float32", 4, 3)),
+        (TypeId::of::<[f32; 4]>(), ("float32", 4, 4)),
+        (TypeId::of::<[f32; 9]>(), ("float32", 4, 9)),
+        (TypeId::of::<i32>(), ("int32", 4, 1)),
+        (TypeId::of::<u32>(), ("int32", 4, 1)),
+        (TypeId::of::<[i32; 2]>(), ("int32", 4, 2)),
+        (TypeId::of::<[u32; 3]>(), ("int32", 4, 3)),
+        (TypeId::of::<u64>(), ("int64", 8, 1)),
+    ];
+    known.iter().find(|(known, _)| *known == element).map_or(("uint8", 1, 1), |&(_, array)| array)
 }
 
 fn warn(warning: &str) {

@@ -85,9 +85,10 @@ class _PyTorch(Library):
         block, dtype = result._allocation, getattr(torch, result.dtype)
         if block is not None:
             # Unlike a tensor from DLPack, this one is known to the allocator, so `record_stream` works on it.
-            is_final = block.dtype is dtype and block.shape == result.shape
+            if block.dtype is dtype:
+                return block.resize_(result.shape)
             # Autograd limits what may be done to a view in place.
-            return block if is_final else block.view(dtype).view(result.shape).detach()
+            return block.view(dtype).view(result.shape).detach()
         if 0 in result.shape:
             return torch.empty(result.shape, dtype=dtype, device=like.device)
         return from_dlpack(result)

@@ -74,6 +74,11 @@ impl Lane for SimulatedLane<'_> {
         self.stop(Operation::Barrier, 0, 0);
     }
 
+    fn wave_barrier(&self) {
+        // Lanes take turns, so any meeting of the wave orders its memory here.
+        self.stop(Operation::Ballot, 0, 0);
+    }
+
     fn ballot(&self, vote: bool) -> u64 {
         self.stop(Operation::Ballot, vote.into(), 0)
     }

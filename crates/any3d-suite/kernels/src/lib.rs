@@ -159,6 +159,27 @@ impl MapKernel for Arithmetic<'_> {
     }
 }
 
+arguments! {
+    /// Evaluates the elementary functions.
+    pub struct Elementary<'a> {
+        /// x and y.
+        pub operands: In<'a, [f32; 2]>,
+        /// exp, ln, atan2(y, x), sin, cos, the fast logarithm and the fast reciprocal.
+        pub results: Out<'a, [f32; 7]>,
+    }
+}
+
+impl MapKernel for Elementary<'_> {
+    #[inline(always)]
+    fn run(&self, index: usize) {
+        use math::*;
+        let [x, y] = self.operands.get(index);
+        let (sin, cos) = sin_cos(x);
+        self.results.set(index, [exp(x), ln(x), atan2(y, x), sin, cos, fast_log2(x), fast_recip(x)]);
+    }
+}
+
+entry_point!(map elementary: Elementary<'_>);
 entry_point!(group exchange: Exchange<'_>);
 entry_point!(group relay: Relay<'_>);
 entry_point!(map atomics: Atomics<'_>);

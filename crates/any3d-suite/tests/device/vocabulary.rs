@@ -2,7 +2,7 @@
 
 use any3d::f16;
 use any3d_suite::{KERNELS, devices};
-use any3d_suite_kernels::{Arithmetic, Atomics, Exchange, LANES, Relay};
+use any3d_suite_kernels::{Arithmetic, Atomics, Elementary, Exchange, LANES, Relay};
 use fastrand::Rng;
 
 fn random_words(count: usize) -> Vec<u32> {
@@ -109,6 +109,38 @@ fn arithmetic_is_ieee_with_denormals_and_no_fusing() {
                 !a.is_normal() || a < 0.0 || is_near(result[9], f64::from(a).powf(-0.5)),
                 "{a}^-0.5 on {device}"
             );
+        }
+    }
+}
+
+#[test]
+fn elementary_functions_are_accurate_and_the_same_everywhere() {
+    let mut rng = Rng::with_seed(3);
+    let mut operands = vec![[0.0, 0.0], [1.0, 0.0], [-1.0, 0.0], [0.0, 2.0], [1e-40, 1.0], [-200.0, 1.0]];
+    operands
+        .resize_with(1 << 13, || [(); 2].map(|()| (2.0 * rng.f32() - 1.0) * (13.0 * rng.f32() - 6.0).exp()));
+    let mut first = None;
+    for device in devices() {
+        let (input, mut output) =
+            (device.upload(&operands).unwrap(), device.allocate(operands.len()).unwrap());
+        let kernel = Elementary { operands: input.view(), results: output.out() };
+        device.map(&KERNELS, operands.len(), kernel).unwrap();
+        let results = output.download().unwrap();
+        for (index, (operands, result)) in operands.iter().zip(&results).enumerate() {
+            let [x, y] = operands.map(f64::from);
+            let wanted = [x.exp(), x.ln(), y.atan2(x), x.sin(), x.cos(), x.log2(), x.recip()];
+            let floors = [1e-38, 0.0, 0.0, 1.0, 1.0, 1.0, 0.0];
+            for function in 0..if operands[0].is_normal() { 7 } else { 5 } {
+                let (got, wanted) = (result[function], wanted[function]);
+                let bound = if function < 5 { 3e-7 } else { 1e-6 } * wanted.abs().max(floors[function]);
+                let is_near = (f64::from(got) - wanted).abs() <= bound || got == wanted as f32;
+                assert!(
+                    is_near || got.is_nan() && wanted.is_nan(),
+                    "function {function} of {x}: {got} on {device}"
+                );
+                let elsewhere = first.get_or_insert_with(|| results.clone())[index][function];
+                assert!(function >= 5 || got == elsewhere || got.is_nan(), "function {function} on {device}");
+            }
         }
     }
 }

@@ -3,6 +3,10 @@
 //! The operators and all functions here but the `fast_` ones give the same bits on every device, apart
 //! from the payload of a NaN. Denormals are kept, and a multiply and an add fuse only through [`fma`].
 
+pub(crate) mod elementary;
+
+pub use elementary::{atan2, exp, ln, polynomial, sin_cos};
+
 use crate::platform;
 
 /// `a * b + c` with one rounding.
@@ -21,6 +25,12 @@ pub fn sqrt(x: f32) -> f32 {
 #[inline(always)]
 pub fn floor(x: f32) -> f32 {
     platform::any3d_floor(x)
+}
+
+/// The smallest integer that is not below `x`.
+#[inline(always)]
+pub fn ceil(x: f32) -> f32 {
+    -floor(-x)
 }
 
 /// The smaller value. A NaN loses to a number, and `a` wins a tie, such as that of 0 and -0.
@@ -65,4 +75,16 @@ pub fn fast_exp2(x: f32) -> f32 {
 #[inline(always)]
 pub fn fast_rsqrt(x: f32) -> f32 {
     platform::any3d_fast_rsqrt(x)
+}
+
+/// `1 / x` within a relative error of 1e-6. Denormal operands and results may be taken for zero.
+#[inline(always)]
+pub fn fast_recip(x: f32) -> f32 {
+    platform::any3d_fast_recip(x)
+}
+
+/// The logarithm to base 2 of a normal `x`, within 1e-6 absolutely or relatively.
+#[inline(always)]
+pub fn fast_log2(x: f32) -> f32 {
+    platform::any3d_fast_log2(x)
 }
