@@ -12,7 +12,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 __all__ = ["install"]
 
 _FOLDER = os.path.join(os.path.dirname(__file__), "drop_ins")
-_NAMES = ("torchmcubes", "torchmcubes_module")
+_NAMES = ("fused_bilagrid", "fused_ssim", "gsplat", "torchmcubes", "torchmcubes_module")
 
 
 class _Finder:
@@ -24,7 +24,7 @@ class _Finder:
 
 
 def install() -> None:
-    """Makes `import torchmcubes` give any3d's implementation, in this process.
+    """Makes `import gsplat`, `import torchmcubes` and the like give any3d's drop-ins, in this process.
 
     Raises:
         RuntimeError: The real library has been imported already, so code may hold on to it.

@@ -1,0 +1,5 @@
+"""Lossy compression of trained splats."""
+
+from .png_compression import PngCompression
+
+__all__ = ["PngCompression"]

@@ -1,0 +1,1 @@
+"""The low-level operations. Despite the name, they run on every device."""
