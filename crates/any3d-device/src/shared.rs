@@ -51,6 +51,17 @@ impl<'a, T: Element> Shared<'a, T> {
         self.len
     }
 
+    /// `len` elements from `start` on. Constant indices into them need no further check.
+    #[inline(always)]
+    #[track_caller]
+    pub fn part(&self, start: u32, len: u32) -> Self {
+        if len > self.len || start > self.len - len {
+            out_of_bounds(start as usize + len as usize, self.len as usize);
+        }
+        // SAFETY: the part is within the array.
+        Self { start: unsafe { self.start.add(start as usize) }, len, group: PhantomData }
+    }
+
     /// The element at `index`.
     #[inline(always)]
     #[track_caller]

@@ -1,22 +1,11 @@
-//! A wave of one lane, with which the CPU runs a schedule that suits any wave width.
+//! A wave of one lane, with which the CPU runs code that suits any wave width.
 
-use core::mem::MaybeUninit;
-
-use crate::{Lane, SharedMemory, Vec4};
+use crate::Lane;
 
 /// The only lane of its wave and its group.
 pub struct SoloLane {
-    group: usize,
-}
-
-impl SoloLane {
-    /// Calls `body` with the lane of `group`, and `VECTORS` times 16 bytes of shared memory.
-    #[inline(always)]
-    pub fn run<const VECTORS: usize>(group: usize, body: impl FnOnce(&Self, SharedMemory<'_>)) {
-        let mut memory = MaybeUninit::<[Vec4<u32>; VECTORS]>::zeroed();
-        // SAFETY: the memory is aligned, has this size, and outlives the call.
-        body(&Self { group }, unsafe { SharedMemory::from_raw(memory.as_mut_ptr().cast(), 16 * VECTORS) });
-    }
+    /// The group's index in the launch.
+    pub group: usize,
 }
 
 impl Lane for SoloLane {

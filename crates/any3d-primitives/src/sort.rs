@@ -26,13 +26,15 @@ where
     let (digits, tiles) = (Digits::new(bits), keys.len().div_ceil(TILE));
     let (passes, radix, words) = (digits.passes() as usize, RADIX as usize, LookBack::words_for(tiles));
 
-    let mut totals = device.zeros(passes * radix)?;
-    let count = CountDigits { keys, digits, totals: totals.out() };
+    // For each pass, its totals and its look-backs, which one fill clears.
+    let mut counters = device.zeros(passes * (radix + words))?;
+    let counters = counters.out();
+    let count = CountDigits { keys, digits, totals: counters.slice(0..passes * radix) };
     device.groups(&KERNELS, count.groups(), count)?;
 
     let pair = |len| Ok::<_, Error>((device.allocate(len)?, device.allocate(len)?));
     let (mut next, mut previous) = (pair(keys.len())?, pair(if passes > 1 { keys.len() } else { 0 })?);
-    let mut look_backs = device.zeros(passes * words)?;
+    let look_backs = counters.slice(passes * radix..counters.len());
     for pass in 0..passes {
         let (keys, values) = match pass {
             0 => (keys, values.unwrap_or(In::EMPTY)),
@@ -43,8 +45,8 @@ where
             values,
             digits,
             pass: pass as u32,
-            totals: totals.view().slice(pass * radix..(pass + 1) * radix),
-            look_back: LookBack { words: look_backs.out().slice(pass * words..(pass + 1) * words) },
+            totals: counters.slice(pass * radix..(pass + 1) * radix),
+            look_back: LookBack { words: look_backs.slice(pass * words..(pass + 1) * words) },
             sorted_keys: next.0.out(),
             sorted_values: next.1.out(),
         };
@@ -52,6 +54,13 @@ where
         std::mem::swap(&mut next, &mut previous);
     }
     Ok(previous)
+}
+
+/// The sizes in bytes of the buffers that [`sort`] allocates, results included, for [`Device::reserve`].
+pub fn sort_sizes<K: SortKey>(len: usize, bits: Range<u32>) -> [usize; 5] {
+    let counters =
+        Digits::new(bits).passes() as usize * (RADIX as usize + LookBack::words_for(len.div_ceil(TILE)));
+    [4 * counters, size_of::<K>() * len, 4 * len, size_of::<K>() * len, 4 * len]
 }
 
 fn check<K: SortKey>(

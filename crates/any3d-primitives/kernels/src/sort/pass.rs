@@ -29,8 +29,8 @@ arguments! {
         pub digits: Digits,
         /// Which digit to sort by.
         pub pass: u32,
-        /// How often each value of that digit comes up.
-        pub totals: In<'a, u32>,
+        /// How often each value of that digit comes up. It is only read.
+        pub totals: Out<'a, u32>,
         /// This pass's own.
         pub look_back: LookBack<'a>,
         /// The keys in their new order.

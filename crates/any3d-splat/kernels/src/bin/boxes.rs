@@ -1,0 +1,139 @@
+//! Which cells a row reaches.
+
+use any3d_device::math::{ceil, floor};
+use any3d_device::{Divisor, In, arguments};
+
+use super::{BLOCK, CELL_BLOCKS};
+use crate::shape::Surfels;
+
+arguments! {
+    /// What the cells are, and how closely a row is fitted to them. A row never leaves the tiles that its box touches.
+    pub enum Fit {
+        /// The cells are the tiles.
+        Tiles,
+        /// Blending's cells, with all blocks of those tiles.
+        Blocks,
+        /// Blending's cells, for rows whose alpha is negligible outside their box unless their opacity is above one.
+        Ellipses,
+        /// Blending's cells, without the surfels that miss all their tiles. Those near the eye's plane often do.
+        Surfels,
+    }
+}
+
+arguments! {
+    /// The rows to bin.
+    pub struct Boxes<'a> {
+        /// Half the size of each. Both must be positive for the row to count.
+        pub radii: In<'a, [i32; 2]>,
+        /// The middle of each.
+        pub centres: In<'a, [f32; 2]>,
+        /// What they are ordered by.
+        pub depths: In<'a, f32>,
+        /// For the fits that need them.
+        pub opacities: In<'a, f32>,
+        /// For [`Fit::Surfels`].
+        pub maps: In<'a, [f32; 9]>,
+        /// The image of each packed row. A row of no image is left out.
+        pub row_images: In<'a, u64>,
+        /// The number of dense rows in an image.
+        pub splats: Divisor,
+        /// The number of images.
+        pub images: u32,
+        /// See [`Fit`].
+        pub fit: Fit,
+        /// The side of a tile in pixels, which but for [`Fit::Tiles`] is a multiple of [`BLOCK`].
+        pub tile: u32,
+        /// An image's width and height in tiles for [`Fit::Tiles`], and else in blocks.
+        pub units: [u32; 2],
+    }
+}
+
+/// From one unit of an axis to before another.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    #[inline(always)]
+    fn within(low: f32, high: f32, limit: u32) -> Self {
+        Self { start: (floor(low) as u32).min(limit), end: (ceil(high) as u32).min(limit) }
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> u32 {
+        self.end.saturating_sub(self.start)
+    }
+}
+
+impl Boxes<'_> {
+    /// The cells that hold a span of units.
+    #[inline(always)]
+    pub(super) fn cells(&self, units: Span) -> Span {
+        if self.fit == Fit::Tiles || units.len() == 0 {
+            return units;
+        }
+        Span { start: units.start / CELL_BLOCKS, end: units.end.div_ceil(CELL_BLOCKS) }
+    }
+
+    /// An image's width and height in cells.
+    #[inline(always)]
+    pub fn grid(&self) -> [u32; 2] {
+        self.units.map(|end| self.cells(Span { start: 0, end }).end)
+    }
+
+    #[inline(always)]
+    pub(super) fn image(&self, row: usize) -> u64 {
+        if self.row_images.is_empty() {
+            self.splats.div_rem(row as u32).0 as u64
+        } else {
+            self.row_images.get(row)
+        }
+    }
+
+    /// Bits that are in the order of the depths, but for [`Fit::Tiles`], which takes the float's own.
+    #[inline(always)]
+    pub(super) fn depth(&self, row: usize) -> u32 {
+        let bits = self.depths.get(row).to_bits();
+        if self.fit == Fit::Tiles { bits } else { bits ^ ((bits as i32 >> 31) as u32 | 1 << 31) }
+    }
+
+    /// The units that a row covers across and down. Rows past the last cover none.
+    #[inline(always)]
+    pub(super) fn spans(&self, row: usize) -> [Span; 2] {
+        let radii = if row < self.radii.len() { self.radii.get(row) } else { [0; 2] };
+        if radii[0] <= 0 || radii[1] <= 0 || self.image(row) >= self.images as u64 {
+            return [Span::default(); 2];
+        }
+        let centre = self.centres.get(row);
+        let is_tight = self.fit == Fit::Ellipses && self.opacities.get(row) <= 1.0;
+        let span = |axis: usize| {
+            let (centre, radius, limit) = (centre[axis], radii[axis] as f32, self.units[axis]);
+            if is_tight {
+                // A block's first and last pixels lie half a pixel within it.
+                let (low, high) = (centre - radius + 0.5, centre + radius - 0.5);
+                return Span::within(low / BLOCK as f32, high / BLOCK as f32, limit);
+            }
+            let (middle, half) = (centre / self.tile as f32, radius / self.tile as f32);
+            let tiles = Span::within(middle - half, middle + half, limit);
+            let per_tile = if self.fit == Fit::Tiles { 1 } else { self.tile / BLOCK };
+            Span { start: (tiles.start * per_tile).min(limit), end: (tiles.end * per_tile).min(limit) }
+        };
+        let spans = [span(0), span(1)];
+        if self.fit == Fit::Surfels {
+            let middle = spans.map(|span| (span.start + span.end) as f32 * (BLOCK / 2) as f32);
+            let reach = spans.map(|span| (span.len() * (BLOCK / 2)) as f32 - 0.5);
+            let surfels = Surfels { centres: self.centres, maps: self.maps, opacities: self.opacities };
+            if surfels.reaching(row, middle, reach).is_none() {
+                return [Span::default(); 2];
+            }
+        }
+        spans
+    }
+
+    #[inline(always)]
+    pub(super) fn count(&self, [across, down]: [Span; 2]) -> u32 {
+        self.cells(across).len() * self.cells(down).len()
+    }
+}

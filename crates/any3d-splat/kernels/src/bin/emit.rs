@@ -1,0 +1,126 @@
+//! Writes an entry for each cell of each row.
+//!
+//! One row may cover a whole image, so each lane takes an entry, and finds its row by bisection in shared memory.
+
+use any3d_device::{GroupKernel, In, Lane, Out, SharedMemory, arguments, entry_point};
+use any3d_primitives_kernels::GroupScan;
+
+use super::boxes::Span;
+use super::{Boxes, CELL_BLOCKS, Fit, LANES};
+
+/// Blending's keys end in a bit for each column of blocks that the row covers in the cell, and above those for each row.
+pub const MASK_BITS: u32 = 2 * CELL_BLOCKS;
+
+arguments! {
+    /// How a key is made. From its highest bits: the cell among those of all images, the depth, and any mask.
+    pub struct Keys {
+        /// The step of the cell's number from one image to the next.
+        pub cells_per_image: u32,
+        /// Where the cell's number starts.
+        pub cell_shift: u32,
+        /// What is taken from each depth's bits.
+        pub least_depth: u32,
+    }
+}
+
+arguments! {
+    /// Takes a group for each [`LANES`] rows.
+    pub struct EmitEntries<'a> {
+        /// The input.
+        pub boxes: Boxes<'a>,
+        /// The layout of the keys.
+        pub layout: Keys,
+        /// Each group's first entry.
+        pub firsts: In<'a, u32>,
+        /// Each entry's key.
+        pub keys: Out<'a, u64>,
+        /// Each entry's row.
+        pub rows: Out<'a, u32>,
+    }
+}
+
+/// A bit for each of a cell's units that a span covers.
+#[inline(always)]
+fn covered(span: Span, cell: u32) -> u32 {
+    let below = |unit: u32| (1 << unit.saturating_sub(cell * CELL_BLOCKS).min(CELL_BLOCKS)) - 1;
+    below(span.end) ^ below(span.start)
+}
+
+impl EmitEntries<'_> {
+    /// The row's key for the first cell of its image.
+    #[inline(always)]
+    fn first_key(&self, row: usize) -> u64 {
+        let depth = (self.boxes.depth(row) - self.layout.least_depth) as u64;
+        let cell = self.boxes.image(row) * self.layout.cells_per_image as u64;
+        cell << self.layout.cell_shift | if self.boxes.fit == Fit::Tiles { depth } else { depth << MASK_BITS }
+    }
+
+    #[inline(always)]
+    fn emit(&self, entry: u32, row: usize, first_key: u64, [across, down]: [Span; 2], [x, y]: [u32; 2]) {
+        let mask = if self.boxes.fit == Fit::Tiles {
+            0
+        } else {
+            covered(across, x) | covered(down, y) << CELL_BLOCKS
+        };
+        let cell = (y * self.boxes.grid()[0] + x) as u64;
+        self.keys.set(entry as usize, first_key + (cell << self.layout.cell_shift) + mask as u64);
+        self.rows.set(entry as usize, row as u32);
+    }
+}
+
+impl GroupKernel for EmitEntries<'_> {
+    const LANES: u32 = LANES;
+    const SHARED_BYTES: usize = 28 * LANES as usize + GroupScan::<u32>::SHARED_BYTES;
+
+    fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {
+        let (first_row, first) = (lane.group() * LANES as usize, self.firsts.get(lane.group()));
+        let end = if lane.group() + 1 < self.firsts.len() {
+            self.firsts.get(lane.group() + 1)
+        } else {
+            self.keys.len() as u32
+        };
+        if end == first {
+            return;
+        }
+        let (first_keys, all_spans, starts) =
+            (shared.take::<u64>(LANES), shared.take::<[u32; 4]>(LANES), shared.take::<u32>(LANES));
+        let (own, row) = (lane.index(), first_row + lane.index() as usize);
+        let [across, down] = self.boxes.spans(row);
+        let count = self.boxes.count([across, down]);
+        if count > 0 {
+            first_keys.set(own, self.first_key(row));
+            all_spans.set(own, [across.start, across.end, down.start, down.end]);
+        }
+        starts.set(own, GroupScan::new(&mut shared).run(lane, count).before);
+        lane.barrier();
+
+        for entry in (own..end - first).step_by(LANES as usize) {
+            let mut owner = 0;
+            for step in (0..LANES.ilog2()).rev() {
+                owner |= ((starts.get(owner | 1 << step) <= entry) as u32) << step;
+            }
+            let ([left, right, top, bottom], nth) = (all_spans.get(owner), entry - starts.get(owner));
+            let spans = [Span { start: left, end: right }, Span { start: top, end: bottom }];
+            let (columns, lines) = (self.boxes.cells(spans[0]), self.boxes.cells(spans[1]));
+            let cell = [columns.start + nth % columns.len().max(1), lines.start + nth / columns.len().max(1)];
+            self.emit(first + entry, first_row + owner as usize, first_keys.get(owner), spans, cell);
+        }
+    }
+
+    #[inline(always)]
+    fn run_serial(&self, group: usize) {
+        let mut entry = self.firsts.get(group);
+        for row in group * LANES as usize..(group + 1) * LANES as usize {
+            let spans = self.boxes.spans(row);
+            let (columns, lines) = (self.boxes.cells(spans[0]), self.boxes.cells(spans[1]));
+            for y in lines.start..lines.end {
+                for x in columns.start..columns.end {
+                    self.emit(entry, row, self.first_key(row), spans, [x, y]);
+                    entry += 1;
+                }
+            }
+        }
+    }
+}
+
+entry_point!(group emit_entries: EmitEntries<'_>);

@@ -1,0 +1,171 @@
+//! The forward pass's two schedules, and what it writes for a pixel.
+
+use any3d_device::math::fma;
+use any3d_device::{GroupKernel, Lane, Out, SharedMemory, arguments, entry_point, unroll};
+
+use super::features::{MAX_FEATURES, channels_of};
+use super::forward_pixels::{NO_ENTRY, Pixels};
+use super::queue::{Queue, Source};
+use super::{
+    Block, Canvas, Features, GROUP_BLOCKS, LANES, Lists, MIN_COVER, Narrow, PIXELS, Plane, Rays, Rgb,
+    Surface, Wide, Width, each, own_pixel,
+};
+use crate::shape::{Central, Ellipses, Ellipsoids, Scattered, Shape, Surfels};
+
+/// The number of splats that a lane blends between two looks at whether the block has ended.
+const STRIDE: usize = 4;
+
+arguments! {
+    /// Blends one pass's channels. The first pass writes all else too.
+    pub struct Blend<'a, S: Shape, W: Width> {
+        /// The footprints.
+        pub shape: S,
+        /// The number of features.
+        pub width: W,
+        /// The images.
+        pub canvas: Canvas,
+        /// Each cell's rows.
+        pub lists: Lists<'a>,
+        /// What is blended.
+        pub features: Features<'a>,
+        /// All channels of each pixel.
+        pub colors: Out<'a, f32>,
+        /// One less the light that is left.
+        pub alphas: Out<'a, f32>,
+        /// For a surface.
+        pub normals: Out<'a, [f32; 3]>,
+        /// For a surface: the sum over all ordered pairs of splats of their weights times their distance in depth.
+        pub distortions: Out<'a, f32>,
+        /// For a surface: the depth of the last splat that more than half the light reaches.
+        pub medians: Out<'a, f32>,
+        /// The [`Plane`]s that the backward pass needs, or nothing.
+        pub trace: Out<'a, f32>,
+    }
+}
+
+impl<S: Shape, W: Width> Blend<'_, S, W> {
+    #[inline(always)]
+    fn keep(&self, plane: Plane, place: usize, value: f32) {
+        if !self.trace.is_empty() {
+            self.trace.set(self.canvas.in_plane(plane, place), value);
+        }
+    }
+
+    #[inline(always)]
+    fn write<const N: usize>(&self, block: Block, pixel: u32, pixels: &Pixels<W, N>, nth: usize) {
+        let Some(place) = self.canvas.place(block, pixel) else { return };
+        let (features, light, channels) = (&self.features, pixels.light[nth], channels_of::<S, W>());
+        unroll::<MAX_FEATURES>(
+            #[inline(always)]
+            |at| {
+                let Some(output) = features.place(place, at).filter(|_| at < channels) else { return };
+                let mut value = fma(light, features.background(block.image, at), pixels.sums[at][nth]);
+                if features.divides_depth && features.is_depth(at) {
+                    self.keep(Plane::Depth, place, value);
+                    value /= (1.0 - light).max(MIN_COVER);
+                }
+                self.colors.set(output, value);
+            },
+        );
+        if features.first > 0 {
+            return;
+        }
+        self.alphas.set(place, 1.0 - light);
+        self.keep(Plane::Light, place, light);
+        self.keep(Plane::End, place, f32::from_bits(pixels.end[nth]));
+        if S::IS_SURFACE {
+            let (sum, median) = (|at: usize| pixels.sums[channels + at][nth], pixels.median[nth]);
+            let depth_at = |entry: u32| features.last_channel(self.lists.rows.get(entry as usize) as usize);
+            self.normals.set(place, [sum(0), sum(1), sum(2)]);
+            self.distortions.set(place, 2.0 * pixels.distortion[nth]);
+            self.medians.set(place, if median == NO_ENTRY { 0.0 } else { depth_at(median) });
+            self.keep(Plane::Depth, place, sum(3));
+            self.keep(Plane::Median, place, f32::from_bits(median));
+        }
+    }
+
+    /// A lane's part of a block, with `N` pixels.
+    #[inline(always)]
+    fn blend<const N: usize>(&self, lane: &impl Lane, queue: &Queue<S, W>, block: Block) {
+        let (selection, frame) = (self.lists.select(block), self.shape.frame(block.image, block.middle()));
+        let rays =
+            Rays::<N>::of_lane(lane, &self.shape, &frame, |pixel| self.canvas.place(block, pixel).is_some());
+        let source = Source {
+            shape: &self.shape,
+            lists: &self.lists,
+            features: &self.features,
+            frame,
+            reach: rays.reach,
+        };
+        let mut pixels = Pixels::<W, N>::new(&rays, selection.end);
+        selection.walk::<false>(lane, |entry| {
+            let (count, mut slot) = (queue.refill(lane, entry.and_then(|entry| source.fetch(entry))), 0);
+            while slot + STRIDE as u32 <= count {
+                let splats = queue.part(slot, STRIDE as u32);
+                unroll::<STRIDE>(|nth| pixels.add::<S>(&rays, &splats.get(nth as u32)));
+                if lane.ballot(pixels.is_any_open()) == 0 {
+                    return false;
+                }
+                slot += STRIDE as u32;
+            }
+            while slot < count {
+                pixels.add::<S>(&rays, &queue.get(slot));
+                slot += 1;
+            }
+            lane.ballot(pixels.is_any_open()) != 0
+        });
+        each::<N>(|nth| self.write(block, own_pixel::<N>(lane, nth), &pixels, nth));
+    }
+}
+
+impl<S: Shape, W: Width> GroupKernel for Blend<'_, S, W> {
+    const LANES: u32 = LANES;
+    const SHARED_BYTES: usize = Queue::<S, W>::SHARED_BYTES;
+
+    fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {
+        let queue = Queue::new(lane, &mut shared);
+        self.canvas.for_each_block(lane, |block| match lane.wave_width() {
+            32 => self.blend::<2>(lane, &queue, block),
+            _ => self.blend::<1>(lane, &queue, block),
+        });
+    }
+
+    #[inline(always)]
+    fn run_serial(&self, group: usize) {
+        for nth in 0..GROUP_BLOCKS {
+            let Some(block) = self.canvas.block(group, nth) else { continue };
+            let (selection, frame) =
+                (self.lists.select(block), self.shape.frame(block.image, block.middle()));
+            let is_inside = |pixel| self.canvas.place(block, pixel).is_some();
+            let rays = Rays::<PIXELS>::new(&self.shape, &frame, is_inside, |nth| nth as u32);
+            let source = Source {
+                shape: &self.shape,
+                lists: &self.lists,
+                features: &self.features,
+                frame,
+                reach: rays.reach,
+            };
+            let mut pixels = Pixels::<W, PIXELS>::new(&rays, selection.end);
+            selection.walk_serial::<false>(
+                #[inline(always)]
+                |entry| {
+                    let Some(splat) = source.fetch(entry) else { return true };
+                    pixels.add::<S>(&rays, &splat);
+                    pixels.is_any_open()
+                },
+            );
+            for nth in 0..PIXELS {
+                self.write(block, nth as u32, &pixels, nth);
+            }
+        }
+    }
+}
+
+entry_point!(group blend_ellipses_rgb: Blend<'_, Ellipses<'_>, Rgb>);
+entry_point!(group blend_ellipses: Blend<'_, Ellipses<'_>, Narrow>);
+entry_point!(group blend_ellipses_wide: Blend<'_, Ellipses<'_>, Wide>);
+entry_point!(group blend_surfels: Blend<'_, Surfels<'_>, Surface>);
+entry_point!(group blend_surfels_wide: Blend<'_, Surfels<'_>, Wide>);
+entry_point!(group blend_ellipsoids_central: Blend<'_, Ellipsoids<'_, Central>, Narrow>);
+entry_point!(group blend_ellipsoids: Blend<'_, Ellipsoids<'_, Scattered>, Narrow>);
+entry_point!(group blend_ellipsoids_wide: Blend<'_, Ellipsoids<'_, Scattered>, Wide>);

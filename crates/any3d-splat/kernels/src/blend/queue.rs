@@ -1,0 +1,112 @@
+//! A splat as a block's pixels need it, and a wave's batch of those in shared memory.
+
+use core::marker::PhantomData;
+
+use any3d_device::{Lane, Shared, SharedMemory, Vec4, unroll};
+
+use super::features::MAX_FEATURES;
+use super::{Features, LANES, Lists, Width};
+use crate::shape::{Form, Ray, Shape};
+
+pub(super) struct Splat<W: Width> {
+    pub form: Form,
+    pub entry: u32,
+    pub row: u32,
+    pub features: W::Array<f32>,
+}
+
+/// Where a block's splats come from.
+pub(super) struct Source<'a, S: Shape> {
+    pub shape: &'a S,
+    pub lists: &'a Lists<'a>,
+    pub features: &'a Features<'a>,
+    pub frame: S::Frame,
+    pub reach: Ray,
+}
+
+impl<S: Shape> Source<'_, S> {
+    /// An entry's splat, unless it misses the block.
+    #[inline(always)]
+    pub fn fetch<W: Width>(&self, entry: u32) -> Option<Splat<W>> {
+        let row = self.lists.rows.get(entry as usize);
+        ((row as usize) < self.shape.rows()).then_some(())?;
+        let form = self.shape.form(row as usize, &self.frame, self.reach)?;
+        Some(Splat { form, entry, row, features: self.features.gather::<S, W>(row as usize) })
+    }
+}
+
+/// Room for a splat from each lane of one wave.
+pub(super) struct Queue<'a, S, W> {
+    vectors: Shared<'a, Vec4<f32>>,
+    layout: PhantomData<(S, W)>,
+}
+
+impl<'a, S: Shape, W: Width> Queue<'a, S, W> {
+    /// The size of a splat: its form, its entry and row, and its features.
+    const VECTORS: u32 = (S::FLOATS + 2 + W::FEATURES).div_ceil(4) as u32;
+
+    /// For all waves of a group.
+    pub const SHARED_BYTES: usize = 16 * (LANES * Self::VECTORS) as usize;
+
+    #[inline(always)]
+    pub fn new(lane: &impl Lane, shared: &mut SharedMemory<'a>) -> Self {
+        let len = lane.wave_width() * Self::VECTORS;
+        Self { vectors: shared.take(LANES * Self::VECTORS).part(lane.wave() * len, len), layout: PhantomData }
+    }
+
+    /// Replaces the contents with the lanes' splats, in order, and gives their number. All lanes call it.
+    #[inline(always)]
+    pub fn refill(&self, lane: &impl Lane, splat: Option<Splat<W>>) -> u32 {
+        let present = lane.ballot(splat.is_some());
+        lane.wave_barrier();
+        if let Some(splat) = splat {
+            let slot = (present & ((1 << lane.index_in_wave()) - 1)).count_ones();
+            let vectors = self.vectors.part(slot * Self::VECTORS, Self::VECTORS);
+            let float = |at: usize| match at.checked_sub(S::FLOATS) {
+                None => splat.form[at],
+                Some(0) => f32::from_bits(splat.entry),
+                Some(1) => f32::from_bits(splat.row),
+                Some(after) => splat.features[(after - 2).min(W::FEATURES - 1)],
+            };
+            unroll::<8>(|vector| {
+                if vector < Self::VECTORS as usize {
+                    let first = 4 * vector;
+                    vectors.set(
+                        vector as u32,
+                        Vec4([float(first), float(first + 1), float(first + 2), float(first + 3)]),
+                    );
+                }
+            });
+        }
+        lane.wave_barrier();
+        present.count_ones()
+    }
+
+    /// `len` splats from `first` on.
+    #[inline(always)]
+    pub fn part(&self, first: u32, len: u32) -> Self {
+        Self { vectors: self.vectors.part(first * Self::VECTORS, len * Self::VECTORS), layout: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, slot: u32) -> Splat<W> {
+        let (vectors, mut floats) = (self.part(slot, 1).vectors, [[0.0; 4]; 8]);
+        unroll::<8>(|vector| {
+            if vector < Self::VECTORS as usize {
+                floats[vector] = vectors.get(vector as u32).0;
+            }
+        });
+        let float = |at: usize| floats[at / 4][at % 4];
+        let (entry, row) = (float(S::FLOATS).to_bits(), float(S::FLOATS + 1).to_bits());
+        let mut splat: Splat<W> = Splat { form: Form::default(), entry, row, features: W::fill(0.0) };
+        unroll::<MAX_FEATURES>(|at| {
+            if at < S::FLOATS {
+                splat.form[at] = float(at);
+            }
+            if at < W::FEATURES {
+                splat.features[at] = float(S::FLOATS + 2 + at);
+            }
+        });
+        splat
+    }
+}

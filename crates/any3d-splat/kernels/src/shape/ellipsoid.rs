@@ -1,0 +1,199 @@
+//! The footprints of 3DGUT: a Gaussian in space, taken at its greatest along each pixel's ray.
+//!
+//! A block's frame has its middle ray for an axis. Each ray is two slopes from that axis, and the point where it
+//! crosses the plane across the axis at the frame's origin. A form is that frame in the splat's own space, where the
+//! splat is a unit Gaussian, so that a pixel needs only its ray's distance from zero there.
+
+use core::f32::consts::LOG2_E;
+
+use any3d_device::linear::{Mat3, Quat, Vec3, vec3};
+use any3d_device::math::{fast_exp2, fast_log2, fast_recip, fast_rsqrt, fma};
+use any3d_device::{Argument, Divisor, In, arguments, unroll};
+
+use super::quadric::{Affine, evaluate, may_hold};
+use super::{Form, MIN_EXPONENT, Ray, SIDE, SLACK, Shape, Sums, padded};
+use crate::lens::Lenses;
+
+/// Thinner splats are this thick, so that squares of distances in their space stay finite.
+pub(super) const MIN_SCALE: f32 = 1e-12;
+
+/// Whether an image's rays share their origin, which saves a quarter of the arithmetic.
+pub trait Origins: Argument {
+    /// Whether they do.
+    const IS_SHARED: bool;
+}
+
+macro_rules! origins {
+    ($($(#[$doc:meta])* $name:ident: $is_shared:literal)*) => {$(
+        arguments! {
+            $(#[$doc])*
+            #[derive(Default)]
+            pub struct $name {
+                // A type with no bytes has no layout that C would agree with.
+                _filler: u32,
+            }
+        }
+
+        impl Origins for $name {
+            const IS_SHARED: bool = $is_shared;
+        }
+    )*};
+}
+
+origins! {
+    /// The rays of a lens behind a global shutter.
+    Central: true
+    /// Any rays.
+    Scattered: false
+}
+
+arguments! {
+    /// A row's gradients are the moments that [`EllipsoidsBackward`](super::EllipsoidsBackward) takes, and that of the opacity.
+    pub struct Ellipsoids<'a, O: Origins> {
+        /// The cameras.
+        pub lenses: Lenses<'a>,
+        /// The splats of each batch.
+        pub means: In<'a, [f32; 3]>,
+        /// Their rotations.
+        pub quats: In<'a, [f32; 4]>,
+        /// Their standard deviations.
+        pub scales: In<'a, [f32; 3]>,
+        /// One for each dense row.
+        pub opacities: In<'a, f32>,
+        /// The number of splats in a batch.
+        pub splats: Divisor,
+        /// The number of images in a batch.
+        pub cameras: Divisor,
+        /// The kind of rays.
+        pub origins: O,
+    }
+}
+
+/// A block's frame.
+#[derive(Clone, Copy)]
+pub struct Bundle {
+    image: u32,
+    middle: [f32; 2],
+    origin: Vec3,
+    /// The middle ray, and two directions across it.
+    axes: Mat3,
+}
+
+/// The ray's origin and direction in the splat's space.
+#[inline(always)]
+fn line<O: Origins>(form: &Form, [x, y, across, down]: Ray) -> (Vec3, Vec3) {
+    let part = |first: usize| vec3(form[first], form[first + 1], form[first + 2]);
+    let directions = [part(3), part(6), part(9)];
+    let origin = if O::IS_SHARED { part(0) } else { evaluate([part(0), part(6), part(9)], across, down) };
+    (origin, evaluate(directions, x, y))
+}
+
+impl<O: Origins> Ellipsoids<'_, O> {
+    /// A pixel's ray in the world, and the camera's x axis there.
+    #[inline(always)]
+    fn world_ray(&self, image: u32, pixel: [f32; 2]) -> (Vec3, Option<Vec3>, Mat3) {
+        let camera = self.lenses.camera(image);
+        let (pose, ray) = (camera.pose(self.lenses.time(pixel)), self.lenses.ray(&camera, pixel));
+        let origin = pose.linear.transposed_times(ray.map_or(Vec3::ZERO, |ray| ray.0) - pose.shift);
+        (origin, ray.map(|ray| pose.linear.transposed_times(ray.1)), pose.linear)
+    }
+}
+
+/// A form is the frame's origin and its axes, and the exponent's constant.
+impl<O: Origins> Shape for Ellipsoids<'_, O> {
+    const FLOATS: usize = 13;
+    const COLUMNS: usize = super::ELLIPSOID_COLUMNS;
+    const IS_ON_GRID: bool = false;
+
+    type Frame = Bundle;
+
+    #[inline(always)]
+    fn rows(&self) -> usize {
+        self.opacities.len()
+    }
+
+    #[inline(always)]
+    fn frame(&self, image: u32, middle: [f32; 2]) -> Bundle {
+        let (origin, direction, camera) = self.world_ray(image, middle);
+        let axis = direction.unwrap_or(camera.z).normalized();
+        // Following the pixels' own rows keeps the box around the rays small.
+        let down = axis.cross(if axis.dot(camera.x).abs() < 0.99 { camera.x } else { camera.z }).normalized();
+        Bundle { image, middle, origin, axes: Mat3::from_rows(axis, down.cross(axis), down) }
+    }
+
+    #[inline(always)]
+    fn ray(&self, frame: &Bundle, [x, y]: [f32; 2]) -> Option<Ray> {
+        let (origin, direction, _) = self.world_ray(frame.image, [frame.middle[0] + x, frame.middle[1] + y]);
+        let direction = frame.axes * direction?;
+        let (x, y) = (direction.y / direction.x, direction.z / direction.x);
+        let start = if O::IS_SHARED { Vec3::ZERO } else { frame.axes * (origin - frame.origin) };
+        let ray = [x, y, fma(-start.x, x, start.y), fma(-start.x, y, start.z)];
+        (ray[0] + ray[1] + ray[2] + ray[3]).is_finite().then_some(ray)
+    }
+
+    #[inline(always)]
+    fn form(&self, row: usize, frame: &Bundle, reach: Ray) -> Option<Form> {
+        let (image, splat) = self.splats.div_rem(row as u32);
+        let source = (self.cameras.div_rem(image).0 * self.splats.get() + splat) as usize;
+        let (mean, turn) =
+            (Vec3::from(self.means.get(source)), Quat::from(self.quats.get(source)).rotation());
+        let shrink = self.scales.get(source).map(|scale| fast_recip(scale.abs().max(MIN_SCALE)));
+        let to_splat = turn.scale_columns(shrink.into());
+        let (origin, axis) =
+            (to_splat.transposed_times(frame.origin - mean), to_splat.transposed_times(frame.axes.x));
+        let (across, down) =
+            (to_splat.transposed_times(frame.axes.y), to_splat.transposed_times(frame.axes.z));
+        let constant = fast_log2(self.opacities.get(row));
+
+        let mut limit = (constant - MIN_EXPONENT + SLACK) * (2.0 / LOG2_E);
+        if !O::IS_SHARED && limit > 0.0 {
+            // A ray is no nearer than one from the frame's origin, less the distance between their origins.
+            let radius =
+                fma(across.length(), reach[2], fma(down.length(), reach[3], limit * fast_rsqrt(limit)));
+            limit = radius * radius;
+        }
+        let unit = fast_rsqrt(axis.dot(axis) + across.dot(across) + down.dot(down));
+        let below: Affine = [axis * unit, across * unit, down * unit];
+        let is_near = may_hold(below.map(|part| origin.cross(part)), below, limit, [reach[0], reach[1]]);
+        let [a, b, c] = if O::IS_SHARED { below } else { [axis, across, down] };
+        is_near.then_some([
+            origin.x, origin.y, origin.z, a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, constant, 0.0,
+        ])
+    }
+
+    #[inline(always)]
+    fn exponent(form: &Form, ray: Ray) -> f32 {
+        let (origin, direction) = line::<O>(form, ray);
+        let moment = origin.cross(direction);
+        fma(moment.dot(moment) * fast_recip(direction.dot(direction)), -0.5 * LOG2_E, form[12])
+    }
+
+    /// The first and second moments of the rays' nearest points, and the sum of the pulls.
+    #[inline(always)]
+    fn sum_column(form: &Form, ray: impl Fn(usize) -> Ray, pulls: &[f32; SIDE]) -> Sums {
+        let (mut first, mut x, mut y, mut z, mut sum) = (Vec3::ZERO, Vec3::ZERO, [0.0; 2], 0.0, 0.0);
+        unroll::<SIDE>(
+            #[inline(always)]
+            |index| {
+                let ((origin, direction), pull) = (line::<O>(form, ray(index)), pulls[index]);
+                // Unlike a projection onto the ray, this does not cancel along a thin axis.
+                let scale = if pull == 0.0 { 0.0 } else { fast_recip(direction.dot(direction)) };
+                let nearest = (direction * scale).cross(origin.cross(direction));
+                let pulled = nearest * pull;
+                (first, x, sum) = (first + pulled, x.plus_scaled(nearest, pulled.x), sum + pull);
+                (y, z) = (
+                    [fma(pulled.y, nearest.y, y[0]), fma(pulled.y, nearest.z, y[1])],
+                    fma(pulled.z, nearest.z, z),
+                );
+            },
+        );
+        padded([first.x, first.y, first.z, x.x, x.y, x.z, y[0], y[1], z, sum])
+    }
+
+    #[inline(always)]
+    fn gradients(&self, _: usize, _: &Bundle, form: &Form, sums: &Sums, _: [f32; 2]) -> Sums {
+        let mut gradients = *sums;
+        gradients[9] *= fast_exp2(-form[12]);
+        gradients
+    }
+}
