@@ -75,3 +75,24 @@ def sample_backward(
     gradients: _Capsule,
     to_points: bool,
 ) -> Array: ...
+def adam(
+    queue: Queue,
+    param: _Capsule,
+    gradient: _Capsule,
+    first: _Capsule,
+    second: _Capsule,
+    valid: _Capsule | None,
+    settings: tuple[float, float, float, float],
+) -> None: ...
+def relocate(
+    queue: Queue, opacities: _Capsule, scales: _Capsule, ratios: _Capsule, max_copies: int
+) -> tuple[Array, Array]: ...
+def add_position_noise(
+    queue: Queue,
+    means: _Capsule,
+    quats: _Capsule,
+    log_scales: _Capsule,
+    logits: _Capsule,
+    noise: _Capsule,
+    strength: float,
+) -> None: ...

@@ -7,6 +7,7 @@ mod error;
 mod files;
 mod queue;
 mod surface;
+mod train;
 
 use std::ffi::OsString;
 
@@ -28,6 +29,7 @@ mod _native {
         queue::{Queue, survey},
         run_command,
         surface::{marching_cubes, marching_cubes_backward, sample, sample_backward},
+        train::{adam, add_position_noise, relocate},
     };
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

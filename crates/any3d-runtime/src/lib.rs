@@ -32,7 +32,7 @@ pub use device::Device;
 pub use discovery::{Backend, DeviceInfo, Problem, Survey, built_targets, set_warning_handler, survey};
 pub use error::{Bytes, Error, Result};
 pub use kernels::{Image, Kernels};
-pub use memory::{Allocator, Buffer, Input, Mailbox, Memory, Posted};
+pub use memory::{Allocator, Buffer, InPlace, Input, Mailbox, Memory, Posted};
 
 /// Locks state that stays whole even if its last holder panicked.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -26,6 +26,7 @@ pub use any3d_runtime as runtime;
 pub use any3d_runtime::{Buffer, Device};
 pub use any3d_splat as splat;
 pub use any3d_surface as surface;
+pub use any3d_train as train;
 pub use half::f16;
 pub use mesh_volume::mesh_volume;
 

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::slice;
 
-use any3d::runtime::{Element, Error as RuntimeError, Input};
+use any3d::runtime::{Element, Error as RuntimeError, InPlace, Input};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
@@ -84,6 +84,15 @@ impl<'a> Tensor<'a> {
         self.refusal(format!("must have the shape {wanted}, not ({})", sides.join(", ")))
     }
 
+    /// Fails unless the array has this shape.
+    pub fn check_shape(&self, wanted: &[usize]) -> Result<()> {
+        if self.shape == wanted {
+            return Ok(());
+        }
+        let sides: Vec<_> = wanted.iter().map(usize::to_string).collect();
+        Err(self.wrong_shape(&format!("({})", sides.join(", "))).into())
+    }
+
     /// An error that gives the types that would do.
     pub fn wrong_type(&self, wanted: &str) -> PyErr {
         PyTypeError::new_err(format!("`{}` must hold {wanted}, not {}", self.name, self.data_type))
@@ -123,5 +132,35 @@ impl<'a> Tensor<'a> {
         // SAFETY: the array is dense, aligned and this GPU's. It was exported for the queue's stream, and either
         // its library reuses it only in that stream's order, or the call waits for the stream.
         Ok(unsafe { queue.device.adopt(self.address, len) }.into())
+    }
+
+    fn overlaps(&self, other: &Tensor) -> bool {
+        let end = |tensor: &Tensor| tensor.address + (tensor.count() * tensor.data_type.bytes()) as u64;
+        self.location == other.location && self.address.max(other.address) < end(self).min(end(other))
+    }
+
+    /// The elements, for the queue's kernels to update. `arguments` are all arrays of the call.
+    pub fn in_place<T: Element>(
+        &self,
+        queue: &Queue,
+        data_type: DataType,
+        arguments: &[&Tensor],
+    ) -> Result<InPlace<'a, T>> {
+        let len = self.elements::<T>(data_type, queue.location)?;
+        if let Some(other) = arguments.iter().find(|other| other.name != self.name && self.overlaps(other)) {
+            let problem = format!("is updated in place, so it cannot share memory with `{}`", other.name);
+            return Err(self.refusal(problem).into());
+        }
+        if queue.location != Location::HOST {
+            // SAFETY: as in `on`, and no other argument reaches this memory.
+            return Ok(unsafe { queue.device.adopt_out(self.address, len) }.into());
+        }
+        Ok(queue.device.in_place(match len {
+            0 => &mut [],
+            // SAFETY: as in `on_host`, and no other argument reaches this memory.
+            len => unsafe {
+                slice::from_raw_parts_mut(std::ptr::with_exposed_provenance_mut(self.address as usize), len)
+            },
+        })?)
     }
 }

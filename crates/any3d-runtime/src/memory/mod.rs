@@ -2,12 +2,14 @@
 
 mod arena;
 mod buffer;
+mod in_place;
 mod mailbox;
 mod pool;
 
 use std::any::{Any, TypeId};
 
 pub use buffer::{Buffer, Input};
+pub use in_place::InPlace;
 pub use mailbox::{Mailbox, Posted};
 pub(crate) use pool::Pool;
 

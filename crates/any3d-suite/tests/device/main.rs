@@ -11,4 +11,5 @@ mod sampling;
 mod selftest;
 mod simulator;
 mod sort;
+mod train_updates;
 mod vocabulary;

@@ -11,6 +11,7 @@
 mod answer;
 mod primitives;
 mod surface;
+mod train;
 
 use answer::Answer;
 
@@ -29,6 +30,7 @@ pub const CHECKS: &[Check] = &[
     Check { name: "marching cubes, gradients", work: surface::mesh_gradients },
     Check { name: "grid sampling", work: surface::samples },
     Check { name: "grid sampling, gradients", work: surface::sample_gradients },
+    Check { name: "Adam and MCMC moves", work: train::updates },
 ];
 
 /// Some fixed work, of which every device must give the CPU's result.
