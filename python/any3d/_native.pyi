@@ -5,6 +5,8 @@ from typing import Any, TypeAlias, final
 _Capsule: TypeAlias = object
 _Placement: TypeAlias = tuple[Sequence[Sequence[float]], float, float]
 _Settings: TypeAlias = tuple[float, bool, bool, bool]
+_Images: TypeAlias = tuple[_Capsule, bool]
+_Slice: TypeAlias = tuple[_Capsule, _Capsule, _Capsule | None, _Capsule | None]
 
 VERSION: str
 
@@ -75,6 +77,24 @@ def sample_backward(
     gradients: _Capsule,
     to_points: bool,
 ) -> Array: ...
+def ssim_forward(
+    queue: Queue,
+    images: _Images,
+    targets: _Images,
+    weights: _Images | None,
+    is_valid: bool,
+    constants: tuple[float, float],
+    wanted: tuple[bool, bool],
+) -> tuple[Array, Array | None, Array | None]: ...
+def ssim_backward(
+    queue: Queue, images: _Images, targets: _Images, is_valid: bool, derivatives: _Capsule, upstream: _Capsule
+) -> Array: ...
+def bilateral_slice(queue: Queue, inputs: _Slice) -> Array: ...
+def bilateral_slice_backward(
+    queue: Queue, inputs: _Slice, gradients: _Capsule, wanted: Sequence[bool]
+) -> list[Array | None]: ...
+def total_variation(queue: Queue, grids: _Capsule) -> Array: ...
+def total_variation_backward(queue: Queue, grids: _Capsule, upstream: _Capsule) -> Array: ...
 def adam(
     queue: Queue,
     param: _Capsule,

@@ -29,7 +29,10 @@ mod _native {
         queue::{Queue, survey},
         run_command,
         surface::{marching_cubes, marching_cubes_backward, sample, sample_backward},
-        train::{adam, add_position_noise, relocate},
+        train::{
+            adam, add_position_noise, bilateral_slice, bilateral_slice_backward, relocate, ssim_backward,
+            ssim_forward, total_variation, total_variation_backward,
+        },
     };
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

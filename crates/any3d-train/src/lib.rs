@@ -15,12 +15,21 @@
 //! ```
 
 mod adam;
+mod bilateral;
 mod check;
+mod images;
 mod mcmc;
+mod ssim;
+mod total;
+mod variation;
 
 pub use adam::adam_step;
 pub use any3d_train_kernels::adam::Adam;
+pub use bilateral::{BilateralSlice, PixelGradient, Positions};
+pub use images::{Images, Layout};
 pub use mcmc::{Relocated, StoredShapes, add_position_noise, relocate};
+pub use ssim::{Padding, Similarity, Ssim};
+pub use variation::{total_variation, total_variation_gradients};
 
 /// The GPU images of this crate.
 pub static KERNELS: any3d_runtime::Kernels = any3d_runtime::include_kernels!();

@@ -11,5 +11,7 @@ mod sampling;
 mod selftest;
 mod simulator;
 mod sort;
+mod train_bilateral;
+mod train_ssim;
 mod train_updates;
 mod vocabulary;

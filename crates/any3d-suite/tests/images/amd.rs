@@ -14,7 +14,8 @@ const SCRATCH_BUDGET: u64 = 0;
 /// Leaves room for four waves of 64 on a SIMD of an Instinct card.
 const VECTOR_REGISTER_BUDGET: u64 = 128;
 /// The kernels that add floats atomically.
-const FLOAT_ATOMIC_KERNELS: [&str; 3] = ["cubes_backward", "sample_value_gradients", "atomics"];
+const FLOAT_ATOMIC_KERNELS: [&str; 4] =
+    ["bilateral_grid_gradients", "cubes_backward", "sample_value_gradients", "atomics"];
 
 struct Kernel {
     name: &'static str,

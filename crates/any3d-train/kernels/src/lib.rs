@@ -2,5 +2,8 @@
 #![no_std]
 
 pub mod adam;
+pub mod bilateral;
 pub mod position_noise;
 pub mod relocation;
+pub mod ssim;
+pub mod total;

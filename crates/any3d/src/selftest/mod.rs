@@ -31,6 +31,8 @@ pub const CHECKS: &[Check] = &[
     Check { name: "grid sampling", work: surface::samples },
     Check { name: "grid sampling, gradients", work: surface::sample_gradients },
     Check { name: "Adam and MCMC moves", work: train::updates },
+    Check { name: "SSIM", work: train::similarity },
+    Check { name: "bilateral grids", work: train::bilateral_grids },
 ];
 
 /// Some fixed work, of which every device must give the CPU's result.

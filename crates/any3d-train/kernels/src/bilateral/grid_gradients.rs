@@ -114,13 +114,19 @@ impl GroupKernel for GridGradients<'_> {
             let (mut sums, mut current) = ([0.0; COEFFICIENTS], 0);
             for step in 0..STRETCH {
                 let slot = own / TEAM * STRETCH + step;
-                let (Vec4([red, green, blue, x]), Vec4([a, b, c, y])) = (colours.get(slot), gradients.get(slot));
+                let (Vec4([red, green, blue, x]), Vec4([a, b, c, y])) =
+                    (colours.get(slot), gradients.get(slot));
                 let [base, z] = places.get(slot);
                 if base != current {
                     self.flush(&mut sums, current, corner, level);
                     current = base;
                 }
-                let share = Share { base, at: [x, y, f32::from_bits(z)], colour: [red, green, blue], gradient: [a, b, c] };
+                let share = Share {
+                    base,
+                    at: [x, y, f32::from_bits(z)],
+                    colour: [red, green, blue],
+                    gradient: [a, b, c],
+                };
                 share.add_to(&mut sums, corner, level);
             }
             self.flush(&mut sums, current, corner, level);

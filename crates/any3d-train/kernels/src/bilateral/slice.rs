@@ -19,7 +19,12 @@ impl Grids<'_> {
 
     /// The gradients with respect to the colour and the position, given that with respect to [`Self::transform`].
     #[inline(always)]
-    pub fn transform_backward(&self, cell: &Cell, colour: [f32; 4], gradient: [f32; 3]) -> ([f32; 3], [f32; 2]) {
+    pub fn transform_backward(
+        &self,
+        cell: &Cell,
+        colour: [f32; 4],
+        gradient: [f32; 3],
+    ) -> ([f32; 3], [f32; 2]) {
         let (mut direct, mut by_fraction) = ([0.0; 4], [0.0; 3]);
         unroll::<COEFFICIENTS>(
             #[inline(always)]
@@ -75,7 +80,9 @@ impl MapKernel for PixelGradients<'_> {
     #[inline(always)]
     fn run(&self, pixel: usize) {
         let (by_colour, by_position) = match self.slicing.locate(pixel) {
-            Some((cell, colour)) => self.slicing.grids.transform_backward(&cell, colour, self.gradients.get(pixel)),
+            Some((cell, colour)) => {
+                self.slicing.grids.transform_backward(&cell, colour, self.gradients.get(pixel))
+            }
             None => ([0.0; 3], [0.0; 2]),
         };
         self.by_colour.set(pixel, by_colour);

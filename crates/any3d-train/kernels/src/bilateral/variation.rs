@@ -1,7 +1,9 @@
 //! Total variation: the mean squared difference of neighbours along each axis of some grids, summed over the axes.
 
 use any3d_device::math::fma;
-use any3d_device::{Divisor, GroupKernel, In, Lane, MapKernel, Out, SharedMemory, arguments, entry_point, unroll};
+use any3d_device::{
+    Divisor, GroupKernel, In, Lane, MapKernel, Out, SharedMemory, arguments, entry_point, unroll,
+};
 
 use crate::total::{group_total, serial_total};
 

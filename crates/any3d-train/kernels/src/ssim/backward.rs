@@ -42,11 +42,17 @@ impl GroupKernel for SsimBackward<'_> {
         let by_mean = tile.column::<HALO_ROWS>(self.derivative(0), own);
         let by_squares = tile.column::<HALO_ROWS>(self.derivative(1), own);
         let by_product = tile.column::<HALO_ROWS>(self.derivative(2), own);
-        let blurred = BlurredDown::new(lane, &mut shared, |row| [by_mean[row], by_squares[row], by_product[row]]);
+        let blurred = BlurredDown::new(
+            lane,
+            &mut shared,
+            #[inline(always)]
+            |row| [by_mean[row], by_squares[row], by_product[row]],
+        );
         if !tile.has_lane(own, 0) {
             return;
         }
-        let (values, targets) = (tile.column::<ROWS>(self.images, own), tile.column::<ROWS>(self.targets, own));
+        let (values, targets) =
+            (tile.column::<ROWS>(self.images, own), tile.column::<ROWS>(self.targets, own));
         let factor = self.upstream.get(0) / self.terms;
         unroll::<ROWS>(
             #[inline(always)]
@@ -77,7 +83,8 @@ impl GroupKernel for SsimBackward<'_> {
                 |tap, lane| core::array::from_fn(|moment| derivatives[moment][row + tap][lane]),
                 #[inline(always)]
                 |lane, blurred| {
-                    gradients[row][lane] = factor * pixel_gradient(values[row][lane], targets[row][lane], blurred);
+                    gradients[row][lane] =
+                        factor * pixel_gradient(values[row][lane], targets[row][lane], blurred);
                 },
             );
         }

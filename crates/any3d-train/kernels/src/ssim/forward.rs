@@ -49,11 +49,17 @@ impl GroupKernel for SsimForward<'_> {
         let (tile, own) = (self.tiling.tile(lane.group()), lane.index());
         let values = tile.column::<HALO_ROWS>(self.images, own);
         let targets = tile.column::<HALO_ROWS>(self.targets, own);
-        let blurred = BlurredDown::new(lane, &mut shared, |row| moments(values[row], targets[row]));
+        let blurred = BlurredDown::new(
+            lane,
+            &mut shared,
+            #[inline(always)]
+            |row| moments(values[row], targets[row]),
+        );
 
         let mut sum = 0.0;
         if tile.has_lane(own, 0) {
-            let weights = if self.weights.values.is_empty() { [1.0; ROWS] } else { tile.column(self.weights, own) };
+            let weights =
+                if self.weights.values.is_empty() { [1.0; ROWS] } else { tile.column(self.weights, own) };
             unroll::<ROWS>(
                 #[inline(always)]
                 |row| {
@@ -61,7 +67,8 @@ impl GroupKernel for SsimForward<'_> {
                         return;
                     }
                     let is_counted = tile.has_lane(own, self.margin) & tile.has_row(row, self.margin);
-                    let (index, term, derivatives) = self.pixel(blurred.across(row, own), weights[row], is_counted);
+                    let (index, term, derivatives) =
+                        self.pixel(blurred.across(row, own), weights[row], is_counted);
                     sum += term;
                     let element = tile.element(self.images.strides, row, own);
                     if !self.map.is_empty() {
@@ -99,7 +106,8 @@ impl GroupKernel for SsimForward<'_> {
                 |tap, lane| moments(values[row + tap][lane], targets[row + tap][lane]),
                 #[inline(always)]
                 |lane, moments| {
-                    let (index, term, by_moment) = self.pixel(moments, weights[row][lane], row_counts & counts[lane]);
+                    let (index, term, by_moment) =
+                        self.pixel(moments, weights[row][lane], row_counts & counts[lane]);
                     sums[lane] += term;
                     map[row][lane] = index;
                     unroll::<3>(|moment| derivatives[moment][row][lane] = by_moment[moment]);

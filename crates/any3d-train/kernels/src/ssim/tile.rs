@@ -77,7 +77,12 @@ impl Tiling {
     pub(super) fn tile(&self, group: usize) -> Tile {
         let (rest, column) = self.across.div_rem(group as u32);
         let (layer, row) = self.down.div_rem(rest);
-        Tile { of: *self, plane: layer * PLANES as u32, top: row * ROWS as u32, left: column * COLUMNS as u32 }
+        Tile {
+            of: *self,
+            plane: layer * PLANES as u32,
+            top: row * ROWS as u32,
+            left: column * COLUMNS as u32,
+        }
     }
 }
 
@@ -135,19 +140,19 @@ impl Tile {
     #[inline(always)]
     pub fn column<const N: usize>(&self, Pixels { values, strides }: Pixels<'_>, lane: u32) -> [f32; N] {
         let (x, plane) = ((self.left + lane / PLANES as u32).wrapping_sub(halo(N)), lane % PLANES as u32);
-        let mut column = [0.0; N];
-        if x < self.of.width && self.plane + plane < self.of.planes {
-            let start = self.plane_start(strides, plane) + x * strides.column;
-            unroll::<N>(
-                #[inline(always)]
-                |row| {
-                    let y = (self.top + row as u32).wrapping_sub(halo(N));
-                    if y < self.of.height {
-                        column[row] = values.get((start + y * strides.row) as usize);
-                    }
-                },
-            );
-        }
+        let has_column = (x < self.of.width) & (self.plane + plane < self.of.planes);
+        let start = if has_column { self.plane_start(strides, plane) + x * strides.column } else { 0 };
+        // A lane beyond the images loads some other element and drops it, so that no branch parts the loads.
+        let last = (values.len() - 1) as u32;
+        let (values, mut column) = (values.slice(0..last as usize + 1), [0.0; N]);
+        unroll::<N>(
+            #[inline(always)]
+            |row| {
+                let y = (self.top + row as u32).wrapping_sub(halo(N));
+                let value = values.get(start.wrapping_add(y.wrapping_mul(strides.row)).min(last) as usize);
+                column[row] = if has_column & (y < self.of.height) { value } else { 0.0 };
+            },
+        );
         column
     }
 
@@ -159,7 +164,8 @@ impl Tile {
         let is_in_lane_order = (self.of.channels.get(), strides.channel, strides.column) == (3, 1, 3);
         for y in top..self.of.height.min(self.top + ROWS as u32 + halo(N)) {
             let row = (y + halo(N) - self.top) as usize;
-            let start = |plane| (self.plane_start(strides, plane) + left * strides.column + y * strides.row) as usize;
+            let start =
+                |plane| (self.plane_start(strides, plane) + left * strides.column + y * strides.row) as usize;
             if is_in_lane_order {
                 visit(Run { row, len: len * PLANES, lane, lane_step: 1, element: start(0), element_step: 1 });
                 continue;
@@ -178,7 +184,8 @@ impl Tile {
             pixels.strides,
             #[inline(always)]
             |run| {
-                let from = pixels.values.slice(run.element..run.element + (run.len - 1) * run.element_step + 1);
+                let from =
+                    pixels.values.slice(run.element..run.element + (run.len - 1) * run.element_step + 1);
                 let to = &mut rows[run.row][run.lane..run.lane + (run.len - 1) * run.lane_step + 1];
                 for at in 0..run.len {
                     to[at * run.lane_step] = from.get(at * run.element_step);

@@ -1,21 +1,14 @@
-//! The parts of splat training other than rendering.
+//! Adam and MCMC's moves.
 
-use any3d::runtime::{Element, Input};
+use any3d::runtime::Input;
 use any3d::train::{self, Adam, StoredShapes};
 use pyo3::prelude::*;
-use pyo3::types::PyCapsule;
 
+use super::{Capsule, floats};
 use crate::array::Array;
 use crate::dlpack::{DataType, Tensor};
 use crate::error::Result;
 use crate::queue::Queue;
-
-type Capsule<'a, 'py> = &'a Bound<'py, PyCapsule>;
-
-fn floats<'a, T: Element>(queue: &Queue, tensor: &Tensor<'a>, shape: &[usize]) -> Result<Input<'a, T>> {
-    tensor.check_shape(shape)?;
-    tensor.on(queue, DataType::F32)
-}
 
 /// Steps the parameter and its moments in place.
 #[pyfunction]
