@@ -56,6 +56,8 @@ functions! {
     GetFirstInstruction(Ref) -> Ref;
     GetNextInstruction(Ref) -> Ref;
     IsACallInst(Ref) -> Ref;
+    GetMDKindIDInContext(Ref, *const u8, c_uint) -> c_uint;
+    SetMetadata(Ref, c_uint, Ref);
     GetValueName2(Ref, *mut usize) -> *const u8;
     GetInitializer(Ref) -> Ref;
     GetAsString(Ref, *mut usize) -> *const u8;

@@ -150,6 +150,28 @@ impl Module<'_> {
         }
     }
 
+    /// Drops the promise that a loaded pointer is not null, in a module for AMD.
+    ///
+    /// LLVM keeps that promise as a comparison when it removes the load. On AMD it cannot fold the comparison for the
+    /// address of a local, so whatever a closure borrows would stay in scratch memory.
+    fn forget_non_null_loads(&mut self) {
+        let (llvm, name) = (self.llvm, "nonnull");
+        // SAFETY: all values are this module's, and a null node removes the metadata.
+        unsafe {
+            if !CStr::from_ptr((llvm.GetTarget)(self.raw)).to_bytes().starts_with(b"amdgcn") {
+                return;
+            }
+            let kind = (llvm.GetMDKindIDInContext)(self.context.raw, name.as_ptr(), name.len() as c_uint);
+            for function in self.functions() {
+                for block in children(function, llvm.GetFirstBasicBlock, llvm.GetNextBasicBlock) {
+                    for instruction in children(block, llvm.GetFirstInstruction, llvm.GetNextInstruction) {
+                        (llvm.SetMetadata)(instruction, kind, null_mut());
+                    }
+                }
+            }
+        }
+    }
+
     /// Makes every function convergent and free of a processor, and all but `entry_points` internal and inlined.
     pub fn inline_all_but(&mut self, entry_points: &[&str]) {
         let llvm = self.llvm;
@@ -202,6 +224,7 @@ impl Module<'_> {
 
     pub fn optimise(&mut self, machine: &Machine, passes: &str) -> Result<()> {
         let (llvm, passes) = (self.llvm, CString::new(passes)?);
+        self.forget_non_null_loads();
         // SAFETY: the module, the machine and the options are live, and the message is a C string.
         unsafe {
             llvm.checked(|message| (llvm.VerifyModule)(self.raw, RETURN_STATUS, message))?;
