@@ -76,12 +76,10 @@ arguments! {
 impl VariationSums<'_> {
     #[inline(always)]
     fn share(&self, group: usize, lane: usize) -> f32 {
-        let mut sum = 0.0;
-        for turn in 0..PER_LANE {
-            let index = group * VALUES_PER_GROUP + turn * LANES + lane;
-            if index < self.differences.values.len() {
-                sum += self.differences.variation(index);
-            }
+        let (mut sum, mut index) = (0.0, group * VALUES_PER_GROUP + lane);
+        while index < self.differences.values.len().min((group + 1) * VALUES_PER_GROUP) {
+            sum += self.differences.variation(index);
+            index += LANES;
         }
         sum
     }

@@ -6,7 +6,7 @@
 use any3d_device::math::fma;
 use any3d_device::{Lane, Shared, SharedMemory, Vec4, unroll};
 
-use super::tile::{HALO_ROWS, LANES, OUTPUT_LANES, PLANES, ROWS};
+use super::tile::{LANES, OUTPUT_LANES, PLANES, ROWS};
 
 /// How far the window reaches from its centre.
 pub const RADIUS: u32 = 5;
@@ -16,35 +16,26 @@ const TAPS: usize = 2 * RADIUS as usize + 1;
 const WEIGHTS: [f32; RADIUS as usize + 1] =
     [0.26601171, 0.21300554, 0.10936069, 0.036000773, 0.007598758, 0.0010283801];
 
-#[inline(always)]
-fn add_tap<const N: usize>(sums: &mut [f32; N], tap: usize, values: [f32; N]) {
-    let weight = WEIGHTS[tap.abs_diff(RADIUS as usize)];
-    unroll::<N>(
-        #[inline(always)]
-        |quantity| sums[quantity] = fma(weight, values[quantity], sums[quantity]),
-    );
-}
-
 /// The weighted mean of 11 neighbours along one axis, for `N` quantities at once.
 #[inline(always)]
 pub fn blur<const N: usize>(neighbour: impl Fn(usize) -> [f32; N]) -> [f32; N] {
     let mut sums = [0.0; N];
     unroll::<TAPS>(
         #[inline(always)]
-        |tap| add_tap(&mut sums, tap, neighbour(tap)),
+        |tap| {
+            let (weight, values) = (WEIGHTS[tap.abs_diff(RADIUS as usize)], neighbour(tap));
+            for quantity in 0..N {
+                sums[quantity] = fma(weight, values[quantity], sums[quantity]);
+            }
+        },
     );
     sums
 }
 
-/// Cuts an array, or pads it with zeros. With `array::from_fn` the values would leave a GPU's registers.
+/// Cuts an array, or pads it with zeros.
 #[inline(always)]
 fn resized<const FROM: usize, const TO: usize>(values: [f32; FROM]) -> [f32; TO] {
-    let mut result = [0.0; TO];
-    unroll::<TO>(
-        #[inline(always)]
-        |at| result[at] = if at < FROM { values[at] } else { 0.0 },
-    );
-    result
+    core::array::from_fn(|at| if at < FROM { values[at] } else { 0.0 })
 }
 
 /// A tile that a GPU has blurred down, for up to four quantities.
@@ -56,23 +47,15 @@ impl<'a, const N: usize> BlurredDown<'a, N> {
     /// All lanes call it. `at_row` gives the lane's quantities, with rows counted from the top of the halo.
     #[inline(always)]
     pub fn new(lane: &impl Lane, shared: &mut SharedMemory<'a>, at_row: impl Fn(usize) -> [f32; N]) -> Self {
-        let (rows, mut sums) = (shared.take((ROWS * LANES) as u32), [[0.0; N]; ROWS]);
-        // Each input row goes into all its sums at once, so that it need not stay in registers.
-        unroll::<HALO_ROWS>(
+        let rows = shared.take((ROWS * LANES) as u32);
+        unroll::<ROWS>(
             #[inline(always)]
-            |input| {
-                let values = at_row(input);
-                unroll::<ROWS>(
+            |row| {
+                let sums = blur(
                     #[inline(always)]
-                    |row| {
-                        if row <= input && input < row + TAPS {
-                            add_tap(&mut sums[row], input - row, values);
-                        }
-                    },
+                    |tap| at_row(row + tap),
                 );
-                if let Some(row) = input.checked_sub(TAPS - 1) {
-                    rows.set((row * LANES) as u32 + lane.index(), Vec4(resized(sums[row])));
-                }
+                rows.set((row * LANES) as u32 + lane.index(), Vec4(resized(sums)));
             },
         );
         lane.barrier();
