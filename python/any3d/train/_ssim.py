@@ -119,10 +119,9 @@ def ssim(
         A float32 scalar, which carries gradients back to `images`.
     """
     first, second, call, settings = _prepare(images, targets, padding, constants)
-    mean: Tensor
     if call.library.needs_gradient(first):
         apply: Any = _Mean.apply
-        mean = apply(first, second, call, settings)
+        mean: Tensor = apply(first, second, call, settings)
     else:
         pair = _export(call, first, second, settings)
         results = _native.ssim_forward(call.queue, *pair, None, settings.is_valid, constants, (False, False))

@@ -98,4 +98,5 @@ def slice(
     if grid_idx.numel() == 1:
         result = bil_grids(None if xy is None else xy[None], rgb[None], grid_idx.view(1), *options)
         return {"rgb": result.squeeze(0)}
-    return {"rgb": bil_grids(xy, rgb, grid_idx[(..., *[0] * (grid_idx.ndim - 1))], *options)}
+    indices = grid_idx if grid_idx.ndim == 1 else grid_idx.flatten(1)[:, 0]
+    return {"rgb": bil_grids(xy, rgb, indices, *options)}
