@@ -116,3 +116,33 @@ def add_position_noise(
     noise: _Capsule,
     strength: float,
 ) -> None: ...
+
+# The stages of splatting. crates/any3d-python/src/splat says what each tuple holds.
+_Tuple: TypeAlias = Sequence[Any]
+_Shape: TypeAlias = Sequence[int]
+
+def splat_project(queue: Queue, scene: _Tuple, settings: _Tuple, dense: _Shape) -> list[Array | None]: ...
+def splat_project_backward(
+    queue: Queue,
+    scene: _Tuple,
+    settings: _Tuple,
+    visibility: _Tuple,
+    by: _Tuple,
+    shapes: Sequence[_Shape | None],
+    is_sparse: bool,
+) -> list[Array | None]: ...
+def splat_harmonics(queue: Queue, arrays: _Tuple, terms: int, degree: int, shape: _Shape) -> Array: ...
+def splat_harmonics_backward(
+    queue: Queue, arrays: _Tuple, terms: int, degree: int, shape: _Shape
+) -> tuple[Array, Array]: ...
+def splat_intersect(
+    queue: Queue, boxes: _Tuple, images: int, size: _Shape, settings: tuple[int, bool], shape: _Shape
+) -> list[Array]: ...
+def splat_tile_starts(queue: Queue, keys: _Capsule, images: int, size: _Shape) -> Array: ...
+def splat_blend(
+    queue: Queue, layers: _Tuple, boxes: _Tuple | None, keeps_trace: bool
+) -> list[Array | None]: ...
+def splat_blend_backward(
+    queue: Queue, layers: _Tuple, kept: _Tuple, by: _Tuple, wants: tuple[bool, bool, bool], shape: _Shape
+) -> tuple[Array, list[tuple[int, int] | None], list[Array | None]]: ...
+def splat_hits(queue: Queue, layers: _Tuple, part: tuple[int, int], lights: _Capsule) -> list[Array]: ...

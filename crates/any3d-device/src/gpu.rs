@@ -14,6 +14,7 @@ unsafe extern "C" {
     safe fn any3d_wave_barrier();
     safe fn any3d_ballot(vote: u32) -> u64;
     safe fn any3d_shuffle(value: u32, source: u32) -> u32;
+    safe fn any3d_uniform(value: u32) -> u32;
     safe fn any3d_wave_sum(value: u32) -> u32;
     safe fn any3d_pause();
     safe fn any3d_global(address: u64) -> *mut u8;
@@ -31,6 +32,7 @@ unsafe extern "C" {
     pub(crate) fn any3d_atomic_add_u64(pointer: *mut u64, value: u64) -> u64;
     pub(crate) fn any3d_atomic_add_f32(pointer: *mut f32, value: f32);
 
+    pub(crate) safe fn any3d_opaque(value: u32) -> u32;
     pub(crate) safe fn any3d_fma(a: f32, b: f32, c: f32) -> f32;
     pub(crate) safe fn any3d_sqrt(x: f32) -> f32;
     pub(crate) safe fn any3d_floor(x: f32) -> f32;
@@ -120,6 +122,10 @@ impl Lane for HardwareLane {
 
     fn shuffle(&self, value: u32, source: u32) -> u32 {
         any3d_shuffle(value, source)
+    }
+
+    fn uniform(&self, value: u32) -> u32 {
+        any3d_uniform(value)
     }
 
     fn wave_sum(&self, value: u32) -> u32 {

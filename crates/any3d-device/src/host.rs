@@ -84,6 +84,11 @@ atomics! {
 }
 
 #[inline(always)]
+pub(crate) fn any3d_opaque(value: u32) -> u32 {
+    value
+}
+
+#[inline(always)]
 pub(crate) fn any3d_fma(a: f32, b: f32, c: f32) -> f32 {
     a.mul_add(b, c)
 }

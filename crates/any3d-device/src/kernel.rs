@@ -21,6 +21,9 @@ pub trait GroupKernel: Argument {
     /// The shared memory that a group takes, up to 48 KiB.
     const SHARED_BYTES: usize;
 
+    /// If not zero, the registers that a lane may have on NVIDIA, so that more waves fit. On AMD it then has 128.
+    const REGISTERS: u32 = 0;
+
     /// One lane's part of a group's work, on a GPU or in the lane simulator.
     fn run(&self, lane: &impl Lane, shared: SharedMemory<'_>);
 
@@ -40,6 +43,8 @@ pub struct Signature {
     pub lanes: u64,
     /// The shared memory of a group.
     pub shared_bytes: u64,
+    /// See [`GroupKernel::REGISTERS`].
+    pub registers: u64,
 }
 
 impl Signature {
@@ -50,7 +55,7 @@ impl Signature {
 
     /// The signature of a group kernel.
     pub const fn group<K: GroupKernel>() -> Self {
-        Self::new::<K>(K::LANES, K::SHARED_BYTES)
+        Self { registers: K::REGISTERS as u64, ..Self::new::<K>(K::LANES, K::SHARED_BYTES) }
     }
 
     const fn new<K: Argument>(lanes: u32, shared_bytes: usize) -> Self {
@@ -68,6 +73,7 @@ impl Signature {
             layout: K::LAYOUT,
             lanes: lanes as u64,
             shared_bytes: shared_bytes as u64,
+            registers: 0,
         }
     }
 }

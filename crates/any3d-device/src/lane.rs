@@ -43,6 +43,13 @@ pub trait Lane {
     /// Lets other groups run. Call it in each turn of a loop that waits for one.
     fn pause(&self);
 
+    /// A value that is the same in all lanes of the wave. Knowing that, a GPU keeps it once and branches on it as one.
+    #[inline(always)]
+    #[track_caller]
+    fn uniform(&self, value: u32) -> u32 {
+        self.shuffle(value, 0)
+    }
+
     /// [`Self::shuffle`] for a float.
     #[inline(always)]
     #[track_caller]

@@ -56,5 +56,5 @@ pub use kernel::{Entry, GroupKernel, Launch, MAP_LANES, MapKernel, Signature};
 pub use lane::{Lane, MAX_WAVES};
 pub use shared::{Shared, SharedMemory};
 pub use solo::SoloLane;
-pub use unroll::unroll;
+pub use unroll::{rolled, unroll};
 pub use view::{In, Out};

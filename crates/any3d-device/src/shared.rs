@@ -62,6 +62,17 @@ impl<'a, T: Element> Shared<'a, T> {
         Self { start: unsafe { self.start.add(start as usize) }, len, group: PhantomData }
     }
 
+    /// The same memory as smaller elements.
+    #[inline(always)]
+    pub fn split<U: Element>(&self) -> Shared<'a, U> {
+        const { assert!(align_of::<U>() <= align_of::<T>() && size_of::<T>().is_multiple_of(size_of::<U>())) };
+        Shared {
+            start: self.start.cast(),
+            len: self.len * (size_of::<T>() / size_of::<U>()) as u32,
+            group: PhantomData,
+        }
+    }
+
     /// The element at `index`.
     #[inline(always)]
     #[track_caller]

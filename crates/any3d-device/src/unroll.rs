@@ -1,4 +1,10 @@
-//! A loop that is sure to unroll.
+//! A loop that is sure to unroll, and one that is sure not to.
+
+/// The indices below `count`, for a loop that a GPU's compiler would unroll to no gain. It unrolls very long ones.
+#[inline(always)]
+pub fn rolled(count: u32) -> core::ops::Range<u32> {
+    0..crate::platform::any3d_opaque(count)
+}
 
 /// Calls `body` for each index below `N`, up to 32, with no loop left.
 ///

@@ -37,6 +37,16 @@ define i32 @any3d_shuffle(i32 %value, i32 %source) {
   ret i32 %result
 }
 
+define i32 @any3d_uniform(i32 %value) {
+  %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %value)
+  ret i32 %first
+}
+
+define i32 @any3d_opaque(i32 %value) {
+  %same = call i32 asm "", "=s,0"(i32 %value) memory(none) nounwind willreturn
+  ret i32 %same
+}
+
 define void @any3d_pause() {
   call void @llvm.amdgcn.s.sleep(i32 1)
   ret void

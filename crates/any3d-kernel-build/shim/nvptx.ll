@@ -32,10 +32,20 @@ define i32 @any3d_shuffle(i32 %value, i32 %source) {
   ret i32 %result
 }
 
+define i32 @any3d_uniform(i32 %value) {
+  %first = call i32 @any3d_shuffle(i32 %value, i32 0)
+  ret i32 %first
+}
+
 ; From sm_80 on.
 define i32 @redux_sum(i32 %value) {
   %sum = call i32 @llvm.nvvm.redux.sync.add(i32 %value, i32 -1)
   ret i32 %sum
+}
+
+define i32 @any3d_opaque(i32 %value) {
+  %same = call i32 asm "mov.u32 $0, $1;", "=r,r"(i32 %value) memory(none) nounwind willreturn
+  ret i32 %same
 }
 
 define void @any3d_pause() {

@@ -12,6 +12,10 @@ use crate::llvm::{Context, Llvm, Machine};
 use crate::toolchain::run;
 use crate::{Result, Target, Toolchain, Vendor, shim};
 
+/// Inlines from the leaves up, and tidies each function first. Else nested unrolled loops multiply their dead code.
+const INLINING: &str = "globaldce,cgscc(inline<only-mandatory>,\
+    function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg)),globaldce";
+
 /// Brings the images in `folder` up to date.
 pub(crate) fn images(kernels: &KernelCrate, targets: &[Target], folder: &Path) -> Result<()> {
     let toolchain = Toolchain::find()?;
@@ -66,11 +70,8 @@ impl Job<'_> {
         module.inline_all_but(&kernels.iter().map(|kernel| kernel.name.as_str()).collect::<Vec<_>>());
 
         let machine = Machine::new(self.llvm, target)?;
-        let passes = match target.vendor() {
-            Vendor::Nvidia => "globaldce,always-inline,default<O3>",
-            Vendor::Amd => "globaldce,always-inline,default<O3>,amdgpu-attributor",
-        };
-        module.optimise(&machine, passes)?;
+        let last = if target.vendor() == Vendor::Amd { ",amdgpu-attributor" } else { "" };
+        module.optimise(&machine, &format!("{INLINING},default<O3>{last}"))?;
         if let Some(name) = module.undefined_function() {
             return Err(format!("a kernel calls {name}, which no GPU has").into());
         }

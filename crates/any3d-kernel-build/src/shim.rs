@@ -21,12 +21,26 @@ pub(crate) fn source(target: Target, kernels: &[Kernel]) -> String {
         .replace("$DEVICE_SCOPE", scope)
         .replace("$ATOMIC_HINTS", hints)
         .replace("$CODE_OBJECT_VERSION", code_object_version);
-    kernels.iter().fold(shim, |text, kernel| text + &entry_point(target.vendor(), kernel))
+    kernels.iter().fold(shim, |text, kernel| text + &entry_point(target, kernel))
 }
 
-fn entry_point(vendor: Vendor, kernel: &Kernel) -> String {
+/// The attribute that holds a kernel to the registers that it asks for.
+fn register_limit(target: Target, kernel: &Kernel) -> String {
+    match (kernel.registers, target.vendor()) {
+        (0, _) => String::new(),
+        (registers, Vendor::Nvidia) => {
+            format!("\"nvvm.minctasm\"=\"{}\"", 65536 / (kernel.lanes * registers))
+        }
+        // Instinct cards count this twice, for their accumulation registers.
+        (_, Vendor::Amd) => {
+            format!("\"amdgpu-num-vgpr\"=\"{}\"", if target.wave_width() == 64 { 64 } else { 128 })
+        }
+    }
+}
+
+fn entry_point(target: Target, kernel: &Kernel) -> String {
     let Kernel { name, argument_bytes, lanes, shared_bytes, .. } = kernel;
-    let (header, arguments) = match vendor {
+    let (header, arguments) = match target.vendor() {
         Vendor::Nvidia => (
             format!(
                 "ptx_kernel void @{name}(ptr byval([{argument_bytes} x i8]) align 8 \"nvvm.grid_constant\" %block) \
@@ -42,10 +56,11 @@ fn entry_point(vendor: Vendor, kernel: &Kernel) -> String {
             "addrspacecast ptr addrspace(4) %block to ptr",
         ),
     };
+    let limit = register_limit(target, kernel);
     format!(
         "@shared_{name} = internal addrspace(3) global [{shared_bytes} x i8] undef, align 16\n\
          declare void @body_{name}(ptr, ptr)\n\
-         define {header} {{\n\
+         define {header} {limit} {{\n\
            %launch = {arguments}\n\
            call void @body_{name}(ptr %launch, ptr addrspacecast (ptr addrspace(3) @shared_{name} to ptr))\n\
            ret void\n\

@@ -6,6 +6,7 @@ mod dlpack;
 mod error;
 mod files;
 mod queue;
+mod splat;
 mod surface;
 mod train;
 
@@ -28,6 +29,10 @@ mod _native {
         files::{read_volume, write_mesh},
         queue::{Queue, survey},
         run_command,
+        splat::{
+            splat_blend, splat_blend_backward, splat_harmonics, splat_harmonics_backward, splat_hits,
+            splat_intersect, splat_project, splat_project_backward, splat_tile_starts,
+        },
         surface::{marching_cubes, marching_cubes_backward, sample, sample_backward},
         train::{
             adam, add_position_noise, bilateral_slice, bilateral_slice_backward, relocate, ssim_backward,

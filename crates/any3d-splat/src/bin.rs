@@ -2,7 +2,7 @@
 
 use any3d_primitives::{sort, sort_sizes};
 use any3d_runtime::{Buffer, Device, In, Out, Result};
-use any3d_splat_kernels::bin::{
+use any3d_splat_kernels::binning::{
     BLOCK, Boxes, CELL_BLOCKS, CountCells, EmitEntries, FindStarts, FinishLists, Fit, Keys, LANES, MASK_BITS,
     PlaceGroups, Tally,
 };

@@ -1,7 +1,7 @@
 //! The third stage: from rows in order to images.
 
 use any3d_runtime::{Buffer, Device, In, Result};
-use any3d_splat_kernels::bin::BLOCK;
+use any3d_splat_kernels::binning::BLOCK;
 use any3d_splat_kernels::blend::{Blend, Canvas, Features, GROUP_BLOCKS, Lists, Plane};
 
 use crate::colors::MAX_CHANNELS;

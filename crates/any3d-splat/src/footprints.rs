@@ -98,7 +98,9 @@ macro_rules! for_each_pass {
                 Footprints::Ellipses { centres, conics, opacities } => {
                     let shape = Ellipses { centres, conics, opacities };
                     match is_narrow {
-                        true if channels - first <= Rgb::FEATURES => $launch!(shape, Rgb::default(), first),
+                        true if [channels, $blender.color_channels] == [Rgb::FEATURES; 2] => {
+                            $launch!(shape, Rgb::default(), first)
+                        }
                         true => $launch!(shape, Narrow::default(), first),
                         false => $launch!(shape, Wide::default(), first),
                     }

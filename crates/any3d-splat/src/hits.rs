@@ -5,7 +5,7 @@ use std::ops::Range;
 use any3d_device::Entry;
 use any3d_primitives::exclusive_scan;
 use any3d_runtime::{Buffer, Device, Error, In, Out, Result};
-use any3d_splat_kernels::bin::BLOCK;
+use any3d_splat_kernels::binning::BLOCK;
 use any3d_splat_kernels::blend::{GROUP_BLOCKS, ListHits};
 use any3d_splat_kernels::shape::{Ellipses, Shape, Surfels};
 

@@ -2,7 +2,7 @@
 
 use any3d_primitives::sort;
 use any3d_runtime::{Buffer, Device, In, Result};
-use any3d_splat_kernels::bin::{FindStarts, Fit, Keys};
+use any3d_splat_kernels::binning::{FindStarts, Fit, Keys};
 
 use crate::bin::{Counted, bits_for};
 use crate::{KERNELS, RowBoxes, check};

@@ -61,6 +61,9 @@ class Library:
             self._adopted[key] = Queue.adopted(device, stream, allocator())
         return self._adopted[key]
 
+    def check_call(self, name: str) -> None:
+        """Raises if the library is in a mode in which any3d cannot work on the argument `name`."""
+
     def prepare(self, name: str, array: Any, float32: bool) -> Any:
         """The array, contiguous and of a stored type or float32."""
         return array

@@ -58,13 +58,16 @@ class _PyTorch(Library):
         stream = 0 if device == "cpu" else _current_stream(array.get_device())
         return self.adopt(device, stream, lambda: _allocator(array.device))
 
+    def check_call(self, name: str) -> None:
+        if _is_tracing():
+            raise TypeError(f"`{name}` is being traced, but a trace cannot record any3d's work")
+
     def prepare(self, name: str, array: Any, float32: bool) -> Any:
         if array.layout is not torch.strided:
             raise TypeError(f"`{name}` must be dense, not {array.layout}")
         if type(array).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
             raise TypeError(f"`{name}` must be a plain tensor, not a {type(array).__name__}")
-        if _is_tracing():
-            raise TypeError(f"`{name}` is being traced, but a trace cannot record any3d's work")
+        self.check_call(name)
         dtype = array.dtype
         if dtype is not torch.float32 and (float32 or dtype not in _STORED):
             if dtype.is_complex:
@@ -79,7 +82,7 @@ class _PyTorch(Library):
 
     def export(self, array: Any, queue: Queue) -> object:
         # The queue is on PyTorch's own stream, so there is nothing to wait for.
-        return to_dlpack(array.detach() if array.requires_grad else array)
+        return to_dlpack(array)
 
     def wrap(self, result: Array, like: Any) -> Any:
         block, dtype = result._allocation, getattr(torch, result.dtype)

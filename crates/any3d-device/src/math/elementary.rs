@@ -5,14 +5,20 @@
 use core::f32::consts::{FRAC_2_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2};
 
 use super::{floor, fma};
+use crate::unroll;
 
 /// The polynomial with these coefficients, lowest first.
 #[inline(always)]
 pub fn polynomial<const N: usize>(coefficients: [f32; N], x: f32) -> f32 {
     let mut sum = coefficients[N - 1];
-    for step in 2..=N {
-        sum = fma(sum, x, coefficients[N - step]);
-    }
+    unroll::<N>(
+        #[inline(always)]
+        |step| {
+            if step > 0 {
+                sum = fma(sum, x, coefficients[N - 1 - step]);
+            }
+        },
+    );
     sum
 }
 

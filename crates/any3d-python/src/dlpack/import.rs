@@ -40,8 +40,8 @@ fn description<'a>(capsule: &'a Bound<'_, PyCapsule>) -> PyResult<&'a Descriptio
 }
 
 impl<'a> Tensor<'a> {
-    /// `name` is the argument's, for errors.
-    pub fn borrow(name: &'static str, capsule: &'a Bound<'_, PyCapsule>) -> Result<Self> {
+    /// The array as if it were dense, and its strides if it has any.
+    fn describe(name: &'static str, capsule: &'a Bound<'_, PyCapsule>) -> Result<(Self, &'a [i64])> {
         let &Description { data, location, dimensions, data_type, shape, strides, byte_offset } =
             description(capsule)?;
         let per_axis = |numbers: *const i64| match numbers.is_null() || dimensions <= 0 {
@@ -60,14 +60,34 @@ impl<'a> Tensor<'a> {
         if data.is_null() && tensor.count() > 0 {
             return Err(tensor.refusal("has no memory".into()).into());
         }
-        let mut dense_stride = 1;
-        for (&side, &stride) in per_axis(shape).iter().zip(per_axis(strides)).rev() {
+        Ok((tensor, per_axis(strides)))
+    }
+
+    /// `name` is the argument's, for errors.
+    pub fn borrow(name: &'static str, capsule: &'a Bound<'_, PyCapsule>) -> Result<Self> {
+        let (tensor, strides) = Self::describe(name, capsule)?;
+        let mut dense_stride: i64 = 1;
+        for (&side, &stride) in tensor.shape.iter().zip(strides).rev() {
             if side > 1 && stride != dense_stride && tensor.count() > 0 {
                 return Err(tensor.refusal("must be contiguous, in row-major order".into()).into());
             }
-            dense_stride = dense_stride.saturating_mul(side);
+            dense_stride = dense_stride.saturating_mul(side as i64);
         }
         Ok(tensor)
+    }
+
+    /// All from the first to the last element of a matrix whose rows are dense, and the distance between its rows.
+    pub fn borrow_columns(name: &'static str, capsule: &'a Bound<'_, PyCapsule>) -> Result<(Self, usize)> {
+        let (tensor, strides) = Self::describe(name, capsule)?;
+        let (len, stride) = match (&tensor.shape[..], strides) {
+            (&[0, _] | &[_, 0], _) => (0, 0),
+            (&[rows, width], []) => (rows * width, width),
+            (&[rows, width], &[stride, step]) if stride >= 0 && (step == 1 || width == 1) => {
+                ((rows - 1) * stride as usize + width, stride as usize)
+            }
+            _ => return Err(tensor.refusal("must be a matrix with contiguous rows".into()).into()),
+        };
+        Ok((Self { shape: vec![len], ..tensor }, stride))
     }
 
     fn count(&self) -> usize {

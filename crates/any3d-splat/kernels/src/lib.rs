@@ -1,13 +1,13 @@
 //! The kernels of Gaussian splatting.
 //!
-//! [`project`] gives each splat a row for each image that sees it, and [`color`] gives the row its colour. [`bin`]
+//! [`project`] gives each splat a row for each image that sees it, and [`color`] gives the row its colour. [`binning`]
 //! lists the rows that may reach each cell of an image, nearest first. [`blend`] composites them as a [`shape`].
 //!
 //! A name that starts with `by_` holds the gradient of the loss with respect to that thing.
 #![no_std]
 
 mod accumulate;
-pub mod bin;
+pub mod binning;
 pub mod blend;
 pub mod color;
 mod columns;

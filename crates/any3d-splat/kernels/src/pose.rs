@@ -1,7 +1,7 @@
 //! A map from the world to a camera, and sums of its gradients.
 
 use any3d_device::linear::{Mat3, Vec3, vec3};
-use any3d_device::{Lane, Out, unroll};
+use any3d_device::{Lane, Out, rolled, unroll};
 
 /// An affine map.
 #[derive(Clone, Copy)]
@@ -57,12 +57,12 @@ impl PoseGradient {
     pub fn add_to(&self, lane: &impl Lane, matrices: Out<f32>, image: u32) {
         let (Mat3 { x, y, z }, shift) = (self.linear, self.shift);
         let mut rows = [(x, shift.x), (y, shift.y), (z, shift.z), self.last_row];
-        for row in 0..4 {
+        for row in rolled(4) {
             let parts = [rows[0].0.x, rows[0].0.y, rows[0].0.z, rows[0].1];
             unroll::<4>(|column| {
                 let sum = lane.wave_sum_f32(parts[column]);
                 if lane.index_in_wave() == 0 && sum != 0.0 {
-                    matrices.atomic(16 * image as usize + 4 * row + column).add(sum);
+                    matrices.atomic(16 * image as usize + 4 * row as usize + column).add(sum);
                 }
             });
             rows = [rows[1], rows[2], rows[3], rows[0]];

@@ -5,7 +5,7 @@ use any3d_device::{GroupKernel, In, Lane, Out, SharedMemory, SoloLane, arguments
 
 use super::backward_pixels::{Pixels, Shares, pulled};
 use super::backward_wave::Wave;
-use super::features::{MAX_FEATURES, channels_of};
+use super::features::{channels_of, for_each_feature, load};
 use super::queue::{Source, Splat};
 use super::{
     Block, Canvas, Features, GROUP_BLOCKS, LANES, Lists, MIN_COVER, Narrow, PIXELS, Plane, Rays, Rgb,
@@ -64,7 +64,7 @@ impl<S: Shape, W: Width> BlendBackward<'_, S, W> {
     pub(super) fn column(&self, at: usize) -> usize {
         match at.checked_sub(channels_of::<S, W>()).filter(|_| S::IS_SURFACE) {
             Some(part) => S::COLUMNS + part,
-            None => Self::FIRST_CHANNEL + self.features.first as usize + at,
+            None => Self::FIRST_CHANNEL + self.features.pass::<S, W>().first + at,
         }
     }
 
@@ -83,28 +83,28 @@ impl<S: Shape, W: Width> BlendBackward<'_, S, W> {
 
     #[inline(always)]
     fn read<const N: usize>(&self, image: u32, place: usize, pixels: &mut Pixels<W, N>, nth: usize) {
-        let (features, channels) = (&self.features, channels_of::<S, W>());
+        let (pass, channels) = (self.features.pass::<S, W>(), channels_of::<S, W>());
         let kept = |plane: Plane| self.trace.get(self.canvas.in_plane(plane, place));
         let once =
-            |values: In<f32>| if features.first > 0 || values.is_empty() { 0.0 } else { values.get(place) };
+            |values: In<f32>| if pass.first > 0 || values.is_empty() { 0.0 } else { values.get(place) };
         let (light, mut behind) = (kept(Plane::Light), -once(self.by_alphas));
-        unroll::<MAX_FEATURES>(
-            #[inline(always)]
-            |at| {
-                let input = features.place(place, at).filter(|_| at < channels && !self.by_colors.is_empty());
-                let Some(mut by_color) = input.map(|input| self.by_colors.get(input)) else { return };
-                if features.divides_depth && features.is_depth(at) {
-                    let cover = (1.0 - light).max(MIN_COVER);
-                    by_color /= cover;
-                    behind = fma(by_color, kept(Plane::Depth) / cover, behind);
-                }
-                behind = fma(by_color, features.background(image, at), behind);
-                pixels.by_features[at][nth] = by_color;
-            },
-        );
+        let mut by_colors = load::<W>(self.by_colors, place * pass.all_channels + pass.first, pass.channels);
+        if pass.divides_depth && !self.by_colors.is_empty() {
+            let cover = (1.0 - light).max(MIN_COVER);
+            let by_depth = self.by_colors.get((place + 1) * pass.all_channels - 1) / cover;
+            behind = fma(by_depth, kept(Plane::Depth) / cover, behind);
+            for_each_feature::<W>(|at| {
+                by_colors[at] = if at == pass.colors { by_depth } else { by_colors[at] }
+            });
+        }
+        let background = self.features.background::<W>(pass, image);
+        for_each_feature::<W>(|at| {
+            (behind, pixels.by_features[at][nth]) =
+                (fma(by_colors[at], background[at], behind), by_colors[at]);
+        });
         (pixels.light[nth], pixels.behind[nth], pixels.end[nth]) =
             (light, behind, kept(Plane::End).to_bits());
-        if S::IS_SURFACE && features.first == 0 && !self.by_normals.is_empty() {
+        if S::IS_SURFACE && pass.first == 0 && !self.by_normals.is_empty() {
             let by_normal = self.by_normals.get(place);
             unroll::<3>(|part| pixels.by_features[channels + part][nth] = by_normal[part]);
         }
@@ -134,17 +134,26 @@ impl<S: Shape, W: Width> BlendBackward<'_, S, W> {
                 }
             },
         );
-        if !self.by_backgrounds.is_empty() {
-            unroll::<MAX_FEATURES>(|at| {
-                let output = self.features.background_place(block.image, at);
-                let Some(output) = output.filter(|_| at < channels_of::<S, W>()) else { return };
-                let own =
-                    (0..N).fold(0.0, |sum, nth| fma(pixels.by_features[at][nth], pixels.light[nth], sum));
-                let sum = lane.wave_sum_f32(own);
-                if lane.index_in_wave() == 0 {
-                    self.by_backgrounds.atomic(output).add(sum);
+        let pass = self.features.pass::<S, W>();
+        for channel in
+            0..if self.by_backgrounds.is_empty() || self.by_colors.is_empty() { 0 } else { pass.colors }
+        {
+            let mut own = 0.0;
+            each::<N>(|nth| {
+                if let Some(place) = self.canvas.place(block, pixel(nth)) {
+                    own = fma(
+                        self.by_colors.get(place * pass.all_channels + pass.first + channel),
+                        pixels.light[nth],
+                        own,
+                    );
                 }
             });
+            let sum = lane.wave_sum_f32(own);
+            if lane.index_in_wave() == 0 {
+                self.by_backgrounds
+                    .atomic(block.image as usize * pass.all_colors + pass.first + channel)
+                    .add(sum);
+            }
         }
         pixels
     }
@@ -204,6 +213,7 @@ fn dot(left: &[f32; PIXELS], right: &[f32; PIXELS]) -> f32 {
 
 impl<S: Shape, W: Width> GroupKernel for BlendBackward<'_, S, W> {
     const LANES: u32 = LANES;
+    const REGISTERS: u32 = if W::FEATURES == Wide::FEATURES { 168 } else { S::REGISTERS[1] };
     const SHARED_BYTES: usize = Wave::<S, W>::SHARED_BYTES;
 
     fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {

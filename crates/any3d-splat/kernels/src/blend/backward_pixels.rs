@@ -4,9 +4,8 @@
 //! gradient of a splat's alpha is its light times its worth less that of what lies behind it.
 
 use any3d_device::math::{fast_exp2, fast_recip, fma};
-use any3d_device::unroll;
 
-use super::features::MAX_FEATURES;
+use super::features::for_each_feature;
 use super::queue::Splat;
 use super::{MAX_ALPHA, Rays, Width, each};
 use crate::shape::{MIN_EXPONENT, Shape};
@@ -81,7 +80,7 @@ impl<W: Width, const N: usize> Pixels<W, N> {
                 let alpha = if is_hit { unclamped.min(MAX_ALPHA) } else { 0.0 };
                 let light = light_behind * fast_recip(1.0 - alpha);
                 let (weight, mut gain) = (alpha * light, -self.behind[nth]);
-                unroll::<MAX_FEATURES>(
+                for_each_feature::<W>(
                     #[inline(always)]
                     |at| {
                         if at < pulled::<S, W>() {

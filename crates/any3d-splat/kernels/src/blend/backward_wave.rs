@@ -6,35 +6,30 @@
 //! gradient of the splat.
 
 use any3d_device::math::fma;
-use any3d_device::{Lane, Shared, SharedMemory, Vec4, unroll};
+use any3d_device::{Lane, Shared, SharedMemory, Vec4, rolled, unroll};
 
-use super::backward_pixels::{Pixels, pulled};
+use super::backward_pixels::Pixels;
 use super::features::MAX_FEATURES;
 use super::queue::{Queue, Source};
-use super::{BlendBackward, Block, LANES, PIXELS, Rays, Width, each, own_pixel};
-use crate::bin::BLOCK;
+use super::{BlendBackward, Block, LANES, PIXELS, Rays, Width, each, is_light, own_pixel};
+use crate::binning::BLOCK;
 use crate::shape::{SIDE, Shape, Sums};
 
 /// The number of splats between two regroupings.
 const ROUND: usize = 8;
 
-/// The floats for one splat: a weight and a pull for each pixel, and filler that spreads two splats over the banks.
-const SHARES: u32 = 2 * PIXELS as u32 + 16;
+/// The vectors for one splat: a weight and a pull for each of two pixels below each other, so that a column takes
+/// four loads, and filler that spreads two splats over the banks.
+const SHARES: u32 = PIXELS as u32 / 2 + 4;
 
 const MAX_WAVES: u32 = LANES / 32;
 
 pub(super) struct Wave<'k, 'a, S: Shape, W: Width> {
     kernel: &'k BlendBackward<'k, S, W>,
     queue: Queue<'a, S, W>,
-    shares: Shared<'a, f32>,
+    shares: Shared<'a, Vec4<f32>>,
     /// Planes of a vector for each pixel: its features' gradients, and then its ray unless that is on the grid.
     table: Shared<'a, Vec4<f32>>,
-}
-
-/// Where a pixel has its weight, before its pull. Two rows share 16 bytes, so that a column takes four loads.
-#[inline(always)]
-fn share_place(column: u32, line: u32) -> u32 {
-    (line / 2 * BLOCK + column) * 4 + line % 2 * 2
 }
 
 /// The sums of four values over neighbouring lanes, of which each lane gets the one of its own number.
@@ -55,7 +50,7 @@ impl<'k, 'a, S: Shape, W: Width> Wave<'k, 'a, S, W> {
     const TABLE: u32 = ((Self::QUADS + !S::IS_ON_GRID as usize) * PIXELS) as u32;
 
     pub const SHARED_BYTES: usize =
-        Queue::<S, W>::SHARED_BYTES + (MAX_WAVES * (16 * Self::TABLE + 4 * ROUND as u32 * SHARES)) as usize;
+        Queue::<S, W>::SHARED_BYTES + (MAX_WAVES * 16 * (Self::TABLE + ROUND as u32 * SHARES)) as usize;
 
     #[inline(always)]
     pub fn new(kernel: &'k BlendBackward<S, W>, lane: &impl Lane, shared: &mut SharedMemory<'a>) -> Self {
@@ -93,52 +88,61 @@ impl<'k, 'a, S: Shape, W: Width> Wave<'k, 'a, S, W> {
         let (kernel, team) = (self.kernel, BLOCK / N as u32);
         let (slot, member) = (lane.index_in_wave() / team, lane.index_in_wave() % team);
         // Lanes without a splat repeat the last one, and add nothing.
-        let splat = self.queue.get(first + slot.min(count - 1));
-        let shares = self.shares.part(slot.min(count - 1) * SHARES, SHARES);
-        let (mut sums, mut sizes, mut by_features): (Sums, _, _) =
-            ([-0.0; 16], [0.0; 2], [0.0; MAX_FEATURES]);
-        each::<N>(|nth| {
-            let (column, mut pulls) = (member + nth as u32 * team, [0.0; SIDE]);
-            let table =
-                |plane: usize, line: usize| self.table.get((plane * PIXELS + line * SIDE) as u32 + column).0;
+        let (is_adding, slot) = (slot < count && member < 4, slot.min(count - 1));
+        let (splat, shares) = (self.queue.get(first + slot), self.shares.part(slot * SHARES, SHARES));
+        let add = |column: usize, values: [f32; 4]| {
+            let sum = deal_sums(lane, values);
+            kernel.add(splat.row, column + member as usize, if is_adding { sum } else { 0.0 });
+        };
+        let column_shares = |column: u32, part: usize| -> [f32; SIDE] {
+            let pair = |pair: u32| shares.get(pair * BLOCK + column % BLOCK).0;
+            let [a, b, c, d] = [pair(0), pair(1), pair(2), pair(3)];
+            [a[part], a[part + 2], b[part], b[part + 2], c[part], c[part + 2], d[part], d[part + 2]]
+        };
+        let table = |plane: usize, column: u32| {
+            let plane = self.table.part((plane * PIXELS) as u32, PIXELS as u32);
+            move |line: usize| plane.get(line as u32 * BLOCK + column % BLOCK).0
+        };
+        let weigh = |quad: usize, column: u32, sums: &mut [f32; 4]| {
+            let (weights, by_features) = (column_shares(column, 0), table(quad, column));
             unroll::<SIDE>(|line| {
-                let place = share_place(column, line as u32);
-                pulls[line] = shares.get(place + 1);
-                unroll::<MAX_FEATURES>(|at| {
-                    if at < pulled::<S, W>() {
-                        by_features[at] =
-                            fma(shares.get(place), table(at / 4, line)[at % 4], by_features[at]);
+                let by = by_features(line);
+                unroll::<4>(|at| {
+                    if at < W::FEATURES {
+                        sums[at] = fma(weights[line], by[at], sums[at]);
                     }
                 });
             });
-            let x = Block::offset(column)[0];
-            let ray = |line| if S::IS_ON_GRID { [x, 0.0, 0.0, 0.0] } else { table(Self::QUADS, line) };
+        };
+
+        let (mut sums, mut sizes, mut by_features): (Sums, _, _) = ([-0.0; 16], [0.0; 2], [0.0; 4]);
+        for nth in if is_light::<S, W>() { 0..N as u32 } else { rolled(N as u32) } {
+            let column = member + nth * team;
+            let (x, pulls) = (Block::offset(column)[0], column_shares(column, 1));
+            weigh(0, column, &mut by_features);
+            let ray =
+                |line| if S::IS_ON_GRID { [x, 0.0, 0.0, 0.0] } else { table(Self::QUADS, column)(line) };
             let more = S::sum_column(&splat.form, ray, &pulls);
             unroll::<16>(|part| sums[part] += more[part]);
             if kernel.sums_sizes {
                 let more = S::sum_sizes(&splat.form, x, &pulls);
                 sizes = [sizes[0] + more[0], sizes[1] + more[1]];
             }
-        });
-
+        }
+        add(kernel.column(0), by_features);
         let gradients = kernel.shape.gradients(splat.row as usize, frame, &splat.form, &sums, sizes);
-        let add = |column: usize, values: &[f32; 16], first: usize| {
-            let sum =
-                deal_sums(lane, [values[first], values[first + 1], values[first + 2], values[first + 3]]);
-            kernel.add(
-                splat.row,
-                column + member as usize,
-                if slot < count && member < 4 { sum } else { 0.0 },
-            );
-        };
         unroll::<4>(|quad| {
             if 4 * quad < S::COLUMNS {
-                add(4 * quad, &gradients, 4 * quad);
-            }
-            if quad < Self::QUADS {
-                add(kernel.column(4 * quad), &by_features, 4 * quad);
+                add(4 * quad, core::array::from_fn(|at| gradients[4 * quad + at]));
             }
         });
+        if Self::QUADS > 1 {
+            for quad in rolled(Self::QUADS as u32 - 1).map(|quad| quad as usize + 1) {
+                let mut sums = [0.0; 4];
+                each::<N>(|nth| weigh(quad, member + nth as u32 * team, &mut sums));
+                add(kernel.column(4 * quad), sums);
+            }
+        }
     }
 
     /// A lane's part of a block, with `N` pixels.
@@ -153,19 +157,20 @@ impl<'k, 'a, S: Shape, W: Width> Wave<'k, 'a, S, W> {
         for step in 0..lane.wave_width().ilog2() {
             end = end.max(lane.shuffle(end, lane.index() ^ 1 << step));
         }
-        selection.end = selection.end.min(end);
+        selection.end = selection.end.min(lane.uniform(end));
         self.fill_table(lane, &rays, &pixels);
 
         let has_depth_terms = self.kernel.has_depth_terms();
-        let mut pass = |splats: &Queue<S, W>, slot: u32, outputs: Shared<f32>| {
+        let mut pass = |splats: &Queue<S, W>, slot: u32, outputs: Shared<Vec4<f32>>| {
             let splat = splats.get(slot);
             let shares = pixels.pass::<S>(&rays, &splat, has_depth_terms);
-            each::<N>(|nth| {
-                let pixel = own_pixel::<N>(lane, 0);
-                let place = share_place(pixel % BLOCK, pixel / BLOCK) + 2 * nth as u32;
-                outputs.set(place, shares.weights[nth]);
-                outputs.set(place + 1, shares.pulls[nth]);
-            });
+            let (own, [weights, pulls]) = (lane.index_in_wave(), [shares.weights, shares.pulls]);
+            if N == 2 {
+                outputs.set(own, Vec4([weights[0], pulls[0], weights[N - 1], pulls[N - 1]]));
+            } else {
+                let place = 2 * (own / (2 * BLOCK) * BLOCK + own % BLOCK) + own / BLOCK % 2;
+                outputs.split::<u64>().set(place, bytemuck::cast([weights[0], pulls[0]]));
+            }
             if has_depth_terms {
                 let sum = lane.wave_sum_f32(shares.by_depth.iter().sum());
                 self.kernel.add_to_last_channel(splat.row, if lane.index_in_wave() == 0 { sum } else { 0.0 });
@@ -177,8 +182,7 @@ impl<'k, 'a, S: Shape, W: Width> Wave<'k, 'a, S, W> {
             while first < count {
                 let (splats, len) = (self.queue.part(first, ROUND as u32), (count - first).min(ROUND as u32));
                 let (outputs, mut slot) = (|slot: u32| self.shares.part(slot * SHARES, SHARES), 0);
-                if S::IS_ON_GRID && !S::IS_SURFACE && W::FEATURES <= 4 && len == ROUND as u32 {
-                    // Where a splat takes this little work, overlapping several is worth their code.
+                if is_light::<S, W>() && len == ROUND as u32 {
                     unroll::<ROUND>(|slot| pass(&splats, slot as u32, outputs(slot as u32)));
                     slot = len;
                 }

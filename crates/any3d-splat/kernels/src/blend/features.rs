@@ -48,7 +48,7 @@ macro_rules! widths {
 }
 
 widths! {
-    /// Three features.
+    /// Three colours and nothing else, which the compiler then knows.
     Rgb: 3;
     /// Four features.
     Narrow: 4;
@@ -86,7 +86,66 @@ arguments! {
     }
 }
 
+/// The channels that one launch blends.
+#[derive(Clone, Copy)]
+pub(super) struct Pass {
+    pub first: usize,
+    /// The number of its channels that are colours, and that exist.
+    pub colors: usize,
+    pub channels: usize,
+    /// The numbers of both in all passes.
+    pub all_colors: usize,
+    pub all_channels: usize,
+    /// Whether it has the depth, and that is divided by the alpha.
+    pub divides_depth: bool,
+}
+
+/// `len` values from `start` on, and then zeros.
+#[inline(always)]
+pub(super) fn load<W: Width>(values: In<f32>, start: usize, len: usize) -> W::Array<f32> {
+    let mut loaded = W::fill(0.0);
+    if len > 0 && !values.is_empty() {
+        let values = values.slice(start..start + len);
+        for_each_feature::<W>(|at| {
+            if at < len {
+                loaded[at] = values.get(at);
+            }
+        });
+    }
+    loaded
+}
+
+#[inline(always)]
+pub(super) fn for_each_feature<W: Width>(mut visit: impl FnMut(usize)) {
+    unroll::<MAX_FEATURES>(
+        #[inline(always)]
+        |at| {
+            if at < W::FEATURES {
+                visit(at);
+            }
+        },
+    );
+}
+
 impl Features<'_> {
+    #[inline(always)]
+    pub(super) fn pass<S: Shape, W: Width>(&self) -> Pass {
+        let [first, all_colors, all_channels] = match W::FEATURES {
+            Rgb::FEATURES => [0, 3, 3],
+            _ => [self.first as usize, self.color_channels as usize, self.channels as usize],
+        };
+        let within = |all: usize| all.saturating_sub(first).min(channels_of::<S, W>());
+        let (colors, channels) = (within(all_colors), within(all_channels));
+        Pass {
+            first,
+            colors,
+            channels,
+            all_colors,
+            all_channels,
+            divides_depth: self.divides_depth && channels > colors,
+        }
+    }
+
     #[inline(always)]
     pub(super) fn last_channel(&self, row: usize) -> f32 {
         let colors = self.color_channels as usize;
@@ -100,52 +159,22 @@ impl Features<'_> {
     /// A row's features. Those of channels past the last are zeros.
     #[inline(always)]
     pub(super) fn gather<S: Shape, W: Width>(&self, row: usize) -> W::Array<f32> {
-        let (mut features, channels) = (W::fill(0.0), channels_of::<S, W>());
-        let colors = (self.color_channels.saturating_sub(self.first) as usize).min(channels);
-        let depth = if self.channels > self.color_channels { self.depths.get(row) } else { 0.0 };
-        if colors > 0 {
-            let start = row * self.color_channels as usize + self.first as usize;
-            let values = self.colors.slice(start..start + colors);
-            unroll::<MAX_FEATURES>(|at| {
-                if at < channels {
-                    features[at] = values.get(at.min(colors - 1));
-                }
-            });
+        let pass = self.pass::<S, W>();
+        let mut features = load::<W>(self.colors, row * pass.all_colors + pass.first, pass.colors);
+        if pass.channels > pass.colors {
+            let depth = self.depths.get(row);
+            for_each_feature::<W>(|at| features[at] = if at == pass.colors { depth } else { features[at] });
         }
-        unroll::<MAX_FEATURES>(|at| {
-            if at < channels && at >= colors {
-                features[at] = if self.is_depth(at) { depth } else { 0.0 };
-            }
-        });
         if S::IS_SURFACE {
-            [features[channels], features[channels + 1], features[channels + 2]] = self.normals.get(row);
-            features[channels + 3] = self.last_channel(row);
+            let first = channels_of::<S, W>();
+            [features[first], features[first + 1], features[first + 2]] = self.normals.get(row);
+            features[first + 3] = self.last_channel(row);
         }
         features
     }
 
-    /// Whether a channel of the pass is the one after the colours.
     #[inline(always)]
-    pub(super) fn is_depth(&self, at: usize) -> bool {
-        self.first + at as u32 == self.color_channels
-    }
-
-    /// Where a pixel has a channel of the pass, unless that is past the last.
-    #[inline(always)]
-    pub(super) fn place(&self, pixel: usize, at: usize) -> Option<usize> {
-        let channel = self.first as usize + at;
-        (channel < self.channels as usize).then_some(pixel * self.channels as usize + channel)
-    }
-
-    /// Where an image has the background of a channel of the pass, if it has one.
-    #[inline(always)]
-    pub(super) fn background_place(&self, image: u32, at: usize) -> Option<usize> {
-        let (channel, colors) = (self.first as usize + at, self.color_channels as usize);
-        (channel < colors && !self.backgrounds.is_empty()).then_some(image as usize * colors + channel)
-    }
-
-    #[inline(always)]
-    pub(super) fn background(&self, image: u32, at: usize) -> f32 {
-        self.background_place(image, at).map_or(0.0, |place| self.backgrounds.get(place))
+    pub(super) fn background<W: Width>(&self, pass: Pass, image: u32) -> W::Array<f32> {
+        load::<W>(self.backgrounds, image as usize * pass.all_colors + pass.first, pass.colors)
     }
 }

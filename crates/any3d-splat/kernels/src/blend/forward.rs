@@ -3,17 +3,14 @@
 use any3d_device::math::fma;
 use any3d_device::{GroupKernel, Lane, Out, SharedMemory, arguments, entry_point, unroll};
 
-use super::features::{MAX_FEATURES, channels_of};
+use super::features::{channels_of, for_each_feature};
 use super::forward_pixels::{NO_ENTRY, Pixels};
 use super::queue::{Queue, Source};
 use super::{
     Block, Canvas, Features, GROUP_BLOCKS, LANES, Lists, MIN_COVER, Narrow, PIXELS, Plane, Rays, Rgb,
-    Surface, Wide, Width, each, own_pixel,
+    Surface, Wide, Width, each, is_light, own_pixel,
 };
 use crate::shape::{Central, Ellipses, Ellipsoids, Scattered, Shape, Surfels};
-
-/// The number of splats that a lane blends between two looks at whether the block has ended.
-const STRIDE: usize = 4;
 
 arguments! {
     /// Blends one pass's channels. The first pass writes all else too.
@@ -54,27 +51,29 @@ impl<S: Shape, W: Width> Blend<'_, S, W> {
     #[inline(always)]
     fn write<const N: usize>(&self, block: Block, pixel: u32, pixels: &Pixels<W, N>, nth: usize) {
         let Some(place) = self.canvas.place(block, pixel) else { return };
-        let (features, light, channels) = (&self.features, pixels.light[nth], channels_of::<S, W>());
-        unroll::<MAX_FEATURES>(
-            #[inline(always)]
-            |at| {
-                let Some(output) = features.place(place, at).filter(|_| at < channels) else { return };
-                let mut value = fma(light, features.background(block.image, at), pixels.sums[at][nth]);
-                if features.divides_depth && features.is_depth(at) {
-                    self.keep(Plane::Depth, place, value);
-                    value /= (1.0 - light).max(MIN_COVER);
-                }
-                self.colors.set(output, value);
-            },
-        );
-        if features.first > 0 {
+        let (features, light, pass) = (&self.features, pixels.light[nth], self.features.pass::<S, W>());
+        let (start, background) =
+            (place * pass.all_channels + pass.first, features.background::<W>(pass, block.image));
+        let colors = self.colors.slice(start..start + pass.channels);
+        for_each_feature::<W>(|at| {
+            if at < pass.channels {
+                colors.set(at, fma(light, background[at], pixels.sums[at][nth]));
+            }
+        });
+        if pass.divides_depth {
+            let depth = colors.get(pass.colors);
+            self.keep(Plane::Depth, place, depth);
+            colors.set(pass.colors, depth / (1.0 - light).max(MIN_COVER));
+        }
+        if pass.first > 0 {
             return;
         }
         self.alphas.set(place, 1.0 - light);
         self.keep(Plane::Light, place, light);
-        self.keep(Plane::End, place, f32::from_bits(pixels.end[nth]));
+        self.keep(Plane::End, place, f32::from_bits(pixels.last[nth].wrapping_add(1)));
         if S::IS_SURFACE {
-            let (sum, median) = (|at: usize| pixels.sums[channels + at][nth], pixels.median[nth]);
+            let (sum, median) =
+                (|at: usize| pixels.sums[channels_of::<S, W>() + at][nth], pixels.median[nth]);
             let depth_at = |entry: u32| features.last_channel(self.lists.rows.get(entry as usize) as usize);
             self.normals.set(place, [sum(0), sum(1), sum(2)]);
             self.distortions.set(place, 2.0 * pixels.distortion[nth]);
@@ -97,21 +96,27 @@ impl<S: Shape, W: Width> Blend<'_, S, W> {
             frame,
             reach: rays.reach,
         };
-        let mut pixels = Pixels::<W, N>::new(&rays, selection.end);
+        let mut pixels = Pixels::<W, N>::new(&rays);
         selection.walk::<false>(lane, |entry| {
             let (count, mut slot) = (queue.refill(lane, entry.and_then(|entry| source.fetch(entry))), 0);
-            while slot + STRIDE as u32 <= count {
-                let splats = queue.part(slot, STRIDE as u32);
-                unroll::<STRIDE>(|nth| pixels.add::<S>(&rays, &splats.get(nth as u32)));
+            let stride = if is_light::<S, W>() { 4 } else { 1 };
+            while slot + stride <= count {
+                let splats = queue.part(slot, stride);
+                unroll::<4>(|nth| {
+                    if nth < stride as usize {
+                        pixels.add::<S>(&rays, &splats.get(nth as u32));
+                    }
+                });
                 if lane.ballot(pixels.is_any_open()) == 0 {
                     return false;
                 }
-                slot += STRIDE as u32;
+                slot += stride;
             }
-            while slot < count {
-                pixels.add::<S>(&rays, &queue.get(slot));
-                slot += 1;
-            }
+            unroll::<3>(|nth| {
+                if stride > 1 && slot + (nth as u32) < count {
+                    pixels.add::<S>(&rays, &queue.get(slot + nth as u32));
+                }
+            });
             lane.ballot(pixels.is_any_open()) != 0
         });
         each::<N>(|nth| self.write(block, own_pixel::<N>(lane, nth), &pixels, nth));
@@ -120,6 +125,7 @@ impl<S: Shape, W: Width> Blend<'_, S, W> {
 
 impl<S: Shape, W: Width> GroupKernel for Blend<'_, S, W> {
     const LANES: u32 = LANES;
+    const REGISTERS: u32 = if W::FEATURES == Wide::FEATURES { 128 } else { S::REGISTERS[0] };
     const SHARED_BYTES: usize = Queue::<S, W>::SHARED_BYTES;
 
     fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {
@@ -145,7 +151,7 @@ impl<S: Shape, W: Width> GroupKernel for Blend<'_, S, W> {
                 frame,
                 reach: rays.reach,
             };
-            let mut pixels = Pixels::<W, PIXELS>::new(&rays, selection.end);
+            let mut pixels = Pixels::<W, PIXELS>::new(&rays);
             selection.walk_serial::<false>(
                 #[inline(always)]
                 |entry| {

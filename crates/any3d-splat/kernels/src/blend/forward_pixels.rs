@@ -1,21 +1,22 @@
 //! Some pixels on their way from front to back.
 
 use any3d_device::math::{fast_exp2, fma};
-use any3d_device::unroll;
 
-use super::features::MAX_FEATURES;
+use super::features::for_each_feature;
 use super::queue::Splat;
-use super::{MAX_ALPHA, MIN_LIGHT, Rays, Width, each};
+use super::{MAX_ALPHA, MIN_LIGHT, PIXELS, Rays, Width, each};
 use crate::shape::{MIN_EXPONENT, Shape};
 
-/// The median's entry in a pixel that has none.
+/// The entry in a pixel that has no such splat.
 pub(super) const NO_ENTRY: u32 = u32::MAX;
 
 pub(super) struct Pixels<W: Width, const N: usize> {
+    /// The light behind the last splat that was blended.
     pub light: [f32; N],
-    /// The least exponent that counts, and NaN once the pixel has ended.
-    threshold: [f32; N],
-    pub end: [u32; N],
+    /// The same behind every splat so far. It only falls, so a pixel that has ended needs no flag to stay so.
+    fading: [f32; N],
+    /// The entry of the last splat before the pixel ended.
+    pub last: [u32; N],
     pub sums: W::Array<[f32; N]>,
     /// Half the sum over all pairs of their weights times their distance in depth.
     pub distortion: [f32; N],
@@ -23,13 +24,12 @@ pub(super) struct Pixels<W: Width, const N: usize> {
 }
 
 impl<W: Width, const N: usize> Pixels<W, N> {
-    /// `end` is that of the list.
     #[inline(always)]
-    pub fn new(rays: &Rays<N>, end: u32) -> Self {
+    pub fn new(rays: &Rays<N>) -> Self {
         Self {
             light: [1.0; N],
-            threshold: rays.exists.map(|exists| if exists { MIN_EXPONENT } else { f32::NAN }),
-            end: rays.exists.map(|exists| if exists { end } else { 0 }),
+            fading: rays.exists.map(|exists| if exists { 1.0 } else { 0.0 }),
+            last: [NO_ENTRY; N],
             sums: W::fill([0.0; N]),
             distortion: [0.0; N],
             median: [NO_ENTRY; N],
@@ -38,7 +38,7 @@ impl<W: Width, const N: usize> Pixels<W, N> {
 
     #[inline(always)]
     pub fn is_any_open(&self) -> bool {
-        self.threshold.iter().fold(false, |any, &threshold| any | !threshold.is_nan())
+        self.fading.iter().fold(false, |any, &light| any | (light > MIN_LIGHT))
     }
 
     /// Has no branch, so that it vectorises and a GPU can overlap several splats.
@@ -47,28 +47,27 @@ impl<W: Width, const N: usize> Pixels<W, N> {
         each::<N>(
             #[inline(always)]
             |nth| {
-                let (exponent, light) = (S::exponent(&splat.form, rays.get(nth)), self.light[nth]);
-                let alpha = fast_exp2(exponent).min(MAX_ALPHA);
-                let (left, is_hit) = (fma(-alpha, light, light), exponent >= self.threshold[nth]);
-                let (blends, ends) = (is_hit & (left > MIN_LIGHT), is_hit & (left <= MIN_LIGHT));
-                let weight = if blends { alpha * light } else { 0.0 };
+                let (exponent, light) = (S::exponent(&splat.form, rays.get(nth)), self.fading[nth]);
+                let (clamped, is_hit) = (fast_exp2(exponent).min(MAX_ALPHA), exponent >= MIN_EXPONENT);
+                let alpha = if is_hit { clamped } else { 0.0 };
+                let left = fma(-alpha, light, light);
+                let is_open = left > MIN_LIGHT;
+                let weight = if is_open { alpha * light } else { 0.0 };
                 if S::IS_SURFACE {
                     let (depth, nearer) = (splat.features[W::FEATURES - 1], self.sums[W::FEATURES - 1][nth]);
                     self.distortion[nth] =
                         fma(weight, fma(depth, 1.0 - light, -nearer), self.distortion[nth]);
-                    self.median[nth] = if blends & (light > 0.5) { splat.entry } else { self.median[nth] };
+                    self.median[nth] =
+                        if is_hit & is_open & (light > 0.5) { splat.entry } else { self.median[nth] };
                 }
-                unroll::<MAX_FEATURES>(
+                for_each_feature::<W>(
                     #[inline(always)]
-                    |at| {
-                        if at < W::FEATURES {
-                            self.sums[at][nth] = fma(weight, splat.features[at], self.sums[at][nth]);
-                        }
-                    },
+                    |at| self.sums[at][nth] = fma(weight, splat.features[at], self.sums[at][nth]),
                 );
-                self.light[nth] = if blends { left } else { light };
-                self.threshold[nth] = if ends { f32::NAN } else { self.threshold[nth] };
-                self.end[nth] = if ends { splat.entry } else { self.end[nth] };
+                self.light[nth] = if is_open { left } else { self.light[nth] };
+                self.last[nth] = if is_open { splat.entry } else { self.last[nth] };
+                // A CPU would slow down once the light was denormal.
+                self.fading[nth] = if is_open || N < PIXELS { left } else { 0.0 };
             },
         );
     }

@@ -3,7 +3,7 @@
 use any3d_device::{Divisor, In, Lane, arguments};
 
 use super::Block;
-use crate::bin::{CELL_BLOCKS, MASK_BITS};
+use crate::binning::{CELL_BLOCKS, MASK_BITS};
 
 arguments! {
     /// What binning made.
@@ -116,7 +116,7 @@ impl Selection<'_> {
                 let earlier = lane.shuffle(through, own.wrapping_sub(1 << step));
                 through += if own >= 1 << step { earlier } else { 0 };
             }
-            let (total, mut taken) = (lane.shuffle(through, width - 1), 0);
+            let (total, mut taken) = (lane.uniform(lane.shuffle(through, width - 1)), 0);
             while taken < total {
                 let (rank, mut owner) = (taken + own, 0);
                 for step in (0..width.ilog2()).rev() {

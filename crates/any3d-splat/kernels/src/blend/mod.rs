@@ -23,7 +23,7 @@ pub use forward::Blend;
 pub use hits::ListHits;
 pub use lists::Lists;
 
-use crate::bin::BLOCK;
+use crate::binning::BLOCK;
 use crate::shape::{HALF, Ray, SIDE, Shape};
 
 /// The number of lanes in a group: two waves of 32, or one of 64 that takes both blocks in turn.
@@ -102,7 +102,7 @@ impl Canvas {
     /// Calls `blend` with each block of a lane's wave.
     #[inline(always)]
     fn for_each_block(&self, lane: &impl Lane, blend: impl Fn(Block)) {
-        let mut nth = lane.wave();
+        let mut nth = if lane.wave_width() == 32 { lane.uniform(lane.wave()) % GROUP_BLOCKS } else { 0 };
         loop {
             if let Some(block) = self.block(lane.group(), nth) {
                 blend(block);
@@ -127,6 +127,12 @@ impl Canvas {
     fn in_plane(&self, plane: Plane, place: usize) -> usize {
         plane as usize * self.pixels + place
     }
+}
+
+/// Whether a splat takes so little work that a lane gains by overlapping several.
+#[inline(always)]
+const fn is_light<S: Shape, W: Width>() -> bool {
+    S::IS_ON_GRID && !S::IS_SURFACE && W::FEATURES <= Narrow::FEATURES
 }
 
 /// A lane's `nth` pixel of the `N` that it has, which lie below each other.

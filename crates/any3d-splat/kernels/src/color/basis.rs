@@ -4,6 +4,7 @@
 
 use any3d_device::linear::{Vec3, vec3};
 use any3d_device::math::fma;
+use any3d_device::unroll;
 
 /// The highest degree.
 pub const MAX_DEGREE: u32 = 4;
@@ -26,7 +27,7 @@ const POLYNOMIALS: [&[&[f32]]; 5] = [
 ];
 
 /// A function's order, and its polynomial's terms in z.
-const FUNCTIONS: [(i32, [f32; 5]); MAX_TERMS] = {
+const FUNCTIONS: &[(i32, [f32; 5]); MAX_TERMS] = &{
     let (mut functions, mut index) = ([(0, [0.0; 5]); MAX_TERMS], 0);
     while index < MAX_TERMS {
         let degree = index.isqrt();
@@ -40,6 +41,24 @@ const FUNCTIONS: [(i32, [f32; 5]); MAX_TERMS] = {
     }
     functions
 };
+
+/// Calls `visit` with each constant below `used`, which is a square.
+#[inline(always)]
+pub(super) fn for_each_term(used: u32, mut visit: impl FnMut(usize)) {
+    macro_rules! degrees {
+        ($($first:literal + $count:literal),*) => {$(
+            if used <= $first {
+                return;
+            }
+            unroll::<$count>(
+                #[inline(always)]
+                |term| visit($first + term),
+            );
+        )*};
+    }
+    visit(0);
+    degrees!(1 + 3, 4 + 5, 9 + 7, 16 + 9);
+}
 
 /// The powers of a unit direction that all functions share.
 pub(super) struct Basis {
@@ -71,12 +90,12 @@ impl Basis {
         let (order, terms) = FUNCTIONS[index];
         // Adding to a negative zero changes nothing, which the compiler knows.
         let (mut height, mut slope) = (if terms[0] == 0.0 { -0.0 } else { terms[0] }, -0.0);
-        for (power, &term) in terms.iter().enumerate().skip(1) {
-            if term != 0.0 {
-                height = fma(term, self.heights[power], height);
-                slope = fma(term * power as f32, self.heights[power - 1], slope);
+        unroll::<4>(|lower| {
+            if terms[lower + 1] != 0.0 {
+                height = fma(terms[lower + 1], self.heights[lower + 1], height);
+                slope = fma(terms[lower + 1] * (lower + 1) as f32, self.heights[lower], slope);
             }
-        }
+        });
         let power = order.unsigned_abs() as usize;
         if power == 0 {
             return (height, vec3(0.0, 0.0, slope));

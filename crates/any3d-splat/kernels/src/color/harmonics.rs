@@ -1,9 +1,9 @@
 //! Evaluates one splat's harmonics for one image at each index.
 
 use any3d_device::linear::{Mat3, Vec3, vec3};
-use any3d_device::{In, MapKernel, Out, Vec4, arguments, entry_point, unroll};
+use any3d_device::{In, MapKernel, Out, Vec4, arguments, entry_point};
 
-use super::basis::{Basis, MAX_TERMS};
+use super::basis::{Basis, for_each_term};
 use crate::Rows;
 use crate::pose::Pose;
 
@@ -57,22 +57,25 @@ impl Harmonics<'_> {
         if self.is_per_image { self.rows.dense(image, splat) } else { self.rows.source(image, splat) }
     }
 
-    /// Four terms from `first` on, in three loads if they are aligned. Those past the used ones are anything.
+    /// Four terms from `first` on, in three loads if they are aligned. A degree ends after one of them or after all.
     #[inline(always)]
-    fn load(&self, owner: usize, first: usize) -> [f32; 12] {
-        let (start, mut values) = (3 * (owner * self.stored as usize + first), [0.0; 12]);
-        match self.coefficients.try_cast::<Vec4<f32>>() {
-            Some(vectors) if self.stored.is_multiple_of(4) => {
-                let vectors = vectors.slice(start / 4..start / 4 + 3);
-                values = bytemuck::cast([vectors.get(0).0, vectors.get(1).0, vectors.get(2).0]);
-            }
-            _ => {
-                let len = 3 * (self.used as usize - first).min(4);
-                let floats = self.coefficients.slice(start..start + len);
-                unroll::<12>(|at| values[at] = floats.get(at.min(len - 1)));
-            }
+    fn load(&self, owner: usize, first: usize) -> [Vec3; 4] {
+        let start = owner * self.stored as usize + first;
+        if let Some(vectors) =
+            self.coefficients.try_cast::<Vec4<f32>>().filter(|_| self.stored.is_multiple_of(4))
+        {
+            let vectors = vectors.slice(start / 4 * 3..start / 4 * 3 + 3);
+            let [a, b, c] = [vectors.get(0).0, vectors.get(1).0, vectors.get(2).0];
+            return [
+                vec3(a[0], a[1], a[2]),
+                vec3(a[3], b[0], b[1]),
+                vec3(b[2], b[3], c[0]),
+                vec3(c[1], c[2], c[3]),
+            ];
         }
-        values
+        let step = (first + 1 < self.used as usize) as usize;
+        let terms = self.coefficients.slice(3 * start..3 * (start + 3 * step + 1)).cast::<Vec3>();
+        [terms.get(0), terms.get(step), terms.get(2 * step), terms.get(3 * step)]
     }
 
     #[inline(always)]
@@ -81,26 +84,24 @@ impl Harmonics<'_> {
         let nearness = 1.0 / offset.length();
         let (direction, nearness) =
             if nearness.is_normal() { (offset * nearness, nearness) } else { (Vec3::ZERO, 0.0) };
-        let (basis, owner, mut loaded) = (Basis::new(direction), self.owner(image, splat), [0.0; 12]);
+        let (basis, owner, mut loaded) = (Basis::new(direction), self.owner(image, splat), [Vec3::ZERO; 4]);
         let grey = if self.poses.is_empty() { 0.0 } else { 0.5 };
         let mut sight = Sight { direction, nearness, color: vec3(grey, grey, grey), slopes: Mat3::ZERO };
-        unroll::<MAX_TERMS>(
+        for_each_term(
+            self.used,
             #[inline(always)]
             |term| {
-                if term < self.used as usize {
-                    if term % 4 == 0 {
-                        loaded = self.load(owner, term);
-                    }
-                    let ((value, slope), at, Mat3 { x, y, z }) =
-                        (basis.function(term), 3 * (term % 4), sight.slopes);
-                    let weights = vec3(loaded[at], loaded[at + 1], loaded[at + 2]);
-                    sight.color = sight.color.plus_scaled(weights, value);
-                    sight.slopes = Mat3::from_rows(
-                        x.plus_scaled(slope, weights.x),
-                        y.plus_scaled(slope, weights.y),
-                        z.plus_scaled(slope, weights.z),
-                    );
+                if term % 4 == 0 {
+                    loaded = self.load(owner, term);
                 }
+                let ((value, slope), weights, Mat3 { x, y, z }) =
+                    (basis.function(term), loaded[term % 4], sight.slopes);
+                sight.color = sight.color.plus_scaled(weights, value);
+                sight.slopes = Mat3::from_rows(
+                    x.plus_scaled(slope, weights.x),
+                    y.plus_scaled(slope, weights.y),
+                    z.plus_scaled(slope, weights.z),
+                );
             },
         );
         sight

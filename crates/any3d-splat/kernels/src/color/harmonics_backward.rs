@@ -9,7 +9,7 @@ use any3d_device::{
 };
 
 use super::Harmonics;
-use super::basis::{Basis, MAX_TERMS};
+use super::basis::{Basis, MAX_TERMS, for_each_term};
 use crate::pose::Pose;
 use crate::{Columns, ROW_LANES};
 
@@ -50,13 +50,10 @@ impl Pull {
     #[inline(always)]
     fn basis(&self, used: u32, mut put: impl FnMut(usize, f32)) {
         let basis = Basis::new(self.direction);
-        unroll::<MAX_TERMS>(
+        for_each_term(
+            used,
             #[inline(always)]
-            |term| {
-                if term < used as usize {
-                    put(term, basis.function(term).0);
-                }
-            },
+            |term| put(term, basis.function(term).0),
         );
     }
 }
@@ -141,6 +138,7 @@ fn clear(lane: &impl Lane, outputs: Out<f32>) {
 
 impl GroupKernel for HarmonicsBackward<'_> {
     const LANES: u32 = ROW_LANES;
+    const REGISTERS: u32 = 80;
     const SHARED_BYTES: usize = 4 * (ROW_LANES * STAGED) as usize;
 
     fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {

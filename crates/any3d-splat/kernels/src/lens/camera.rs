@@ -2,7 +2,7 @@
 
 use any3d_device::linear::{Quat, Vec3};
 use any3d_device::math::{atan2, ceil, floor, sin_cos, sqrt};
-use any3d_device::{In, MapKernel, Out, arguments, entry_point};
+use any3d_device::{In, MapKernel, Out, arguments, entry_point, rolled};
 
 use super::distortion::{Rational, fisheye};
 use super::{CameraModel, FTheta, Intrinsics, Shutter};
@@ -139,7 +139,7 @@ impl PrepareCameras<'_> {
         let (x, y) = (centre[0].max(self.size[0] - centre[0]), centre[1].max(self.size[1] - centre[1]));
         let corner = sqrt(x * x + y * y) / focal[0].min(focal[1]);
         let (mut angle, mut step) = (0.0, corner / 256.0);
-        for _ in 0..300 {
+        for _ in rolled(300) {
             if fisheye(radial, angle + step).1 > 0.0 { angle += step } else { step /= 2.0 }
         }
         angle.min(corner)

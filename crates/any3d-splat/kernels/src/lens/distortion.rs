@@ -1,6 +1,7 @@
 //! The bends of real lenses, and their inverses by Newton's method.
 
 use any3d_device::math::{fma, polynomial};
+use any3d_device::rolled;
 
 /// A step this small, relative to one or to the value, ends a search.
 const SETTLED: f32 = 1e-6;
@@ -37,7 +38,7 @@ impl Rational {
         let ([k1, k2, k3, k4, k5, k6], [p1, p2], [s1, s2, s3, s4]) =
             (self.radial, self.tangential, self.prism);
         let [mut x, mut y] = target;
-        for _ in 0..5 {
+        for _ in rolled(5) {
             let ((image, factor), square) = (self.apply([x, y]), fma(x, x, y * y));
             let slope = |a, b, c| polynomial([a, 2.0 * b, 3.0 * c], square);
             let growth = 2.0 * (slope(k1, k2, k3) - factor * slope(k4, k5, k6)) / self.radial_parts(square).1;
@@ -78,7 +79,7 @@ pub(super) fn quintic(terms: [f32; 6], x: f32) -> (f32, f32) {
 /// Where a function, which also gives its derivative, reaches `target`.
 #[inline(always)]
 pub(super) fn solve(function: impl Fn(f32) -> (f32, f32), target: f32, mut x: f32) -> Option<f32> {
-    for _ in 0..20 {
+    for _ in rolled(20) {
         let (value, slope) = function(x);
         let step = (value - target) / slope;
         x -= step;

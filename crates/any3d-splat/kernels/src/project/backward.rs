@@ -113,6 +113,7 @@ impl<P: Projection> ProjectBackward<'_, P> {
 
 impl<P: Projection> GroupKernel for ProjectBackward<'_, P> {
     const LANES: u32 = ROW_LANES;
+    const REGISTERS: u32 = 128;
     const SHARED_BYTES: usize = 0;
 
     fn run(&self, lane: &impl Lane, _: SharedMemory<'_>) {

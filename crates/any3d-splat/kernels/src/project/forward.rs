@@ -98,6 +98,7 @@ impl<P: Projection> Project<'_, P> {
 
 impl<P: Projection> GroupKernel for Project<'_, P> {
     const LANES: u32 = ROW_LANES;
+    const REGISTERS: u32 = P::REGISTERS;
     const SHARED_BYTES: usize = 0;
 
     fn run(&self, lane: &impl Lane, _: SharedMemory<'_>) {

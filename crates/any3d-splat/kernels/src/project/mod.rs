@@ -84,6 +84,8 @@ pub struct Pull {
 pub trait Projection: Argument {
     /// Whether footprints have a map and a normal, and no conic.
     const IS_SURFEL: bool = false;
+    /// What the forward kernel needs.
+    const REGISTERS: u32 = 48;
 
     /// The footprint of the splat at `source`, if the image sees it.
     fn project(&self, scene: &Scene, image: u32, source: usize) -> Option<Footprint>;

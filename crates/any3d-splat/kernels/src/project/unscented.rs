@@ -1,8 +1,8 @@
 //! The unscented transform of 3DGUT (Wu et al., 2025): seven points of a Gaussian through the exact camera.
 
-use any3d_device::arguments;
 use any3d_device::linear::{Mat3, Vec3};
 use any3d_device::math::{fma, sqrt};
+use any3d_device::{arguments, rolled};
 
 use super::{Footprint, Projection, Pull, Scene};
 use crate::lens::Lenses;
@@ -41,6 +41,8 @@ arguments! {
 }
 
 impl Projection for Unscented<'_> {
+    const REGISTERS: u32 = 80;
+
     #[inline(always)]
     fn project(&self, scene: &Scene, image: u32, source: usize) -> Option<Footprint> {
         let (camera, mean) = (self.lenses.camera(image), Vec3::from(scene.means.get(source)));
@@ -54,7 +56,7 @@ impl Projection for Unscented<'_> {
 
         // Sums of offsets from the mean's pixel avoid the mean's large negative weight.
         let (mut middle, mut sum, mut squares, mut is_any_seen) = ([0.0; 2], [0.0; 2], [0.0; 3], false);
-        for turn in 0..7 {
+        for turn in rolled(7) {
             let point = if turn == 0 { mean } else { mean + axes.x };
             let (pixel, is_seen) = self.lenses.observe(&camera, point, margin);
             (is_seen || !needs_all).then_some(())?;

@@ -21,6 +21,7 @@ arguments! {
 
 /// A form is the centre, the three quadratic terms of the exponent, and its constant.
 impl Shape for Ellipses<'_> {
+    const REGISTERS: [u32; 2] = [64, 80];
     const FLOATS: usize = 6;
     const COLUMNS: usize = 8;
 

@@ -101,6 +101,7 @@ impl<O: Origins> Ellipsoids<'_, O> {
 
 /// A form is the frame's origin and its axes, and the exponent's constant.
 impl<O: Origins> Shape for Ellipsoids<'_, O> {
+    const REGISTERS: [u32; 2] = [80, 128];
     const FLOATS: usize = 13;
     const COLUMNS: usize = super::ELLIPSOID_COLUMNS;
     const IS_ON_GRID: bool = false;

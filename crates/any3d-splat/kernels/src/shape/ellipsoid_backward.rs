@@ -102,6 +102,7 @@ impl EllipsoidsBackward<'_> {
 
 impl GroupKernel for EllipsoidsBackward<'_> {
     const LANES: u32 = ROW_LANES;
+    const REGISTERS: u32 = 80;
     const SHARED_BYTES: usize = 0;
 
     fn run(&self, lane: &impl Lane, _: SharedMemory<'_>) {

@@ -12,7 +12,7 @@ pub use ellipsoid::{Central, Ellipsoids, Origins, Scattered};
 pub use ellipsoid_backward::{ELLIPSOID_COLUMNS, EllipsoidsBackward};
 pub use surfel::Surfels;
 
-use crate::bin::BLOCK;
+use crate::binning::BLOCK;
 
 /// The logarithm to base 2 of the least alpha that counts.
 pub(crate) const MIN_EXPONENT: f32 = -7.994_353_3;
@@ -41,6 +41,8 @@ pub trait Shape: Argument {
     const FLOATS: usize;
     /// The number of a row's gradients, a multiple of four.
     const COLUMNS: usize;
+    /// The registers that narrow blending needs, forward and backward.
+    const REGISTERS: [u32; 2];
     /// Whether rays are the pixels' own offsets.
     const IS_ON_GRID: bool = true;
     /// Whether normals, distortion and the median depth are blended too.

@@ -93,6 +93,7 @@ impl Surfels<'_> {
 
 /// A form is [`meeting`], the centre, and the exponent's constant.
 impl Shape for Surfels<'_> {
+    const REGISTERS: [u32; 2] = [80, 128];
     const FLOATS: usize = 12;
     const COLUMNS: usize = 16;
     const IS_SURFACE: bool = true;

@@ -112,7 +112,8 @@ impl PlaceGroups<'_> {
 }
 
 impl GroupKernel for PlaceGroups<'_> {
-    const LANES: u32 = 1024;
+    const LANES: u32 = 512;
+    const REGISTERS: u32 = 128;
     const SHARED_BYTES: usize = GroupScan::<Tally>::SHARED_BYTES;
 
     fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {
