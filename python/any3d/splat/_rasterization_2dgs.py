@@ -94,5 +94,7 @@ def rasterization_2dgs(
 
 
 def _camera_normals(rows: Rows, poses: Tensor) -> Tensor:
-    turns = poses[..., None, :3, :3] if rows.images is None else poses.view(-1, 4, 4)[rows.images, :3, :3]
+    poses = poses[..., None, :, :] if rows.images is None else poses.view(-1, 4, 4)[rows.images]
+    # The world's normals count as the inverse pose's work, so the last row takes part, though it adds zero.
+    turns = poses[..., :3, :3] - poses[..., :3, 3:] * poses[..., 3:, :3]
     return (turns * rows.vectors[..., None, :]).sum(-1)
