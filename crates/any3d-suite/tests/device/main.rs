@@ -11,6 +11,7 @@ mod sampling;
 mod selftest;
 mod simulator;
 mod sort;
+mod splat;
 mod train_bilateral;
 mod train_ssim;
 mod train_updates;
