@@ -10,6 +10,7 @@
 
 mod answer;
 mod primitives;
+mod splat;
 mod surface;
 mod train;
 
@@ -30,6 +31,10 @@ pub const CHECKS: &[Check] = &[
     Check { name: "marching cubes, gradients", work: surface::mesh_gradients },
     Check { name: "grid sampling", work: surface::samples },
     Check { name: "grid sampling, gradients", work: surface::sample_gradients },
+    Check { name: "3D Gaussian splatting", work: splat::ellipses },
+    Check { name: "2D Gaussian splatting", work: splat::surfels },
+    Check { name: "unscented splatting", work: splat::ellipsoids },
+    Check { name: "lists of splats in tiles", work: splat::tile_lists },
     Check { name: "Adam and MCMC moves", work: train::updates },
     Check { name: "SSIM", work: train::similarity },
     Check { name: "bilateral grids", work: train::bilateral_grids },
