@@ -13,9 +13,26 @@ use crate::images;
 const SCRATCH_BUDGET: u64 = 0;
 /// Leaves room for four waves of 64 on a SIMD of an Instinct card.
 const VECTOR_REGISTER_BUDGET: u64 = 128;
-/// The kernels that add floats atomically.
-const FLOAT_ATOMIC_KERNELS: [&str; 4] =
-    ["bilateral_grid_gradients", "cubes_backward", "sample_value_gradients", "atomics"];
+/// The ends of the names of the kernels that add floats atomically.
+const FLOAT_ATOMIC_KERNELS: &[&str] = &[
+    "atomics",
+    "bilateral_grid_gradients",
+    "cubes_backward",
+    "sample_value_gradients",
+    "blend_ellipses_backward",
+    "blend_ellipses_rgb_backward",
+    "blend_ellipses_wide_backward",
+    "blend_ellipsoids_backward",
+    "blend_ellipsoids_central_backward",
+    "blend_ellipsoids_wide_backward",
+    "blend_surfels_backward",
+    "blend_surfels_wide_backward",
+    "ellipsoids_backward",
+    "harmonics_backward",
+    "project_ewa_backward",
+    "project_surfel_backward",
+    "project_unscented_backward",
+];
 
 struct Kernel {
     name: &'static str,

@@ -5,8 +5,13 @@ mod ptx;
 
 use any3d::runtime::{Image, Kernels, built_targets};
 
-static CRATES: &[&Kernels] =
-    &[&any3d::primitives::KERNELS, &any3d::surface::KERNELS, &any3d::train::KERNELS, &any3d_suite::KERNELS];
+static CRATES: &[&Kernels] = &[
+    &any3d::primitives::KERNELS,
+    &any3d::splat::KERNELS,
+    &any3d::surface::KERNELS,
+    &any3d::train::KERNELS,
+    &any3d_suite::KERNELS,
+];
 
 /// The images whose target starts with `prefix`, after checking that each crate has every target.
 fn images(prefix: &str) -> Vec<&'static Image> {
