@@ -13,6 +13,9 @@ use crate::{Footprints, KERNELS, Projected, check};
 /// What is left of a key's 64 bits beside the depth and the mask.
 const MAX_CELLS: usize = 1 << (32 - MASK_BITS);
 
+/// One group sums the counts of this many.
+const MAX_GROUPS: usize = 4096;
+
 /// The words of the lists for 32 entries: their rows, and their bit planes.
 const WORDS_PER_32: usize = 32 + MASK_BITS as usize;
 
@@ -67,6 +70,7 @@ impl<'a> RowBoxes<'a> {
             row_images,
             splats,
             images,
+            turns: len.div_ceil(MAX_GROUPS * LANES as usize).max(1) as u32,
             fit,
             tile,
             units,
@@ -84,7 +88,7 @@ pub(crate) struct Counted<'a> {
 impl<'a> Counted<'a> {
     /// Waits for the device.
     pub fn new(device: &Device, boxes: Boxes<'a>, counts: Out<u32>) -> Result<Self> {
-        let groups = boxes.radii.len().div_ceil(LANES as usize);
+        let groups = boxes.groups();
         let scratch = device.reserve(&[size_of::<Tally>() * groups, 4 * groups])?;
         let (mut tallies, mut firsts, mut total) =
             (scratch.allocate(groups)?, scratch.allocate(groups)?, device.mailbox()?);

@@ -1,6 +1,6 @@
 //! The third stage: from rows in order to images.
 
-use any3d_runtime::{Buffer, Device, In, Result};
+use any3d_runtime::{Buffer, Device, In, Out, Result};
 use any3d_splat_kernels::binning::BLOCK;
 use any3d_splat_kernels::blend::{Blend, Canvas, Features, GROUP_BLOCKS, Lists, Plane};
 
@@ -121,7 +121,7 @@ pub struct Images {
     pub distortions: Buffer<f32>,
     /// For surfels, the last channel of the last one that more than half the light reaches.
     pub medians: Buffer<f32>,
-    /// What the backward pass needs, if it was asked for: 8 to 16 bytes a pixel.
+    /// What the backward pass needs, if it was asked for: 8 to 16 bytes a pixel, and 2 an entry.
     pub trace: Buffer<f32>,
 }
 
@@ -188,14 +188,19 @@ impl<'a> Blender<'a> {
     pub fn blend(&self, device: &Device, keeps_trace: bool) -> Result<Images> {
         let (canvas, lists, features, groups) = self.checked(device)?;
         let surface_pixels = canvas.pixels * self.footprints.is_surface() as usize;
+        let (planes, marks) =
+            if keeps_trace { (canvas.pixels * self.trace_planes(), lists.mark_words()) } else { (0, 0) };
         let mut images = Images {
             colors: device.allocate(canvas.pixels * self.channels())?,
             alphas: device.allocate(canvas.pixels)?,
             normals: device.allocate(surface_pixels)?,
             distortions: device.allocate(surface_pixels)?,
             medians: device.allocate(surface_pixels)?,
-            trace: device.allocate(canvas.pixels * self.trace_planes() * keeps_trace as usize)?,
+            trace: device.allocate(planes + marks)?,
         };
+        let trace = images.trace.out();
+        let (trace, marks) = (trace.slice(0..planes), trace.slice(planes..planes + marks).cast());
+        device.clear(marks)?;
         macro_rules! launch {
             ($shape:expr, $width:expr, $first:expr) => {
                 device.groups(
@@ -212,7 +217,8 @@ impl<'a> Blender<'a> {
                         normals: images.normals.out(),
                         distortions: images.distortions.out(),
                         medians: images.medians.out(),
-                        trace: images.trace.out(),
+                        trace,
+                        marks: if $first == 0 { marks } else { Out::EMPTY },
                     },
                 )
             };

@@ -178,7 +178,9 @@ impl Blender<'_> {
     ) -> Result<BlendGradients> {
         let (canvas, lists, features, groups) = self.checked(device)?;
         let surface_pixels = canvas.pixels * self.footprints.is_surface() as usize;
-        check::exactly(device, "trace", trace, canvas.pixels * self.trace_planes())?;
+        let planes = canvas.pixels * self.trace_planes();
+        check::exactly(device, "trace", trace, planes + lists.mark_words())?;
+        let (trace, marks) = (trace.slice(0..planes), trace.slice(planes..trace.len()).cast());
         check::optional(device, "by.colors", by.colors, canvas.pixels * self.channels())?;
         check::optional(device, "by.alphas", by.alphas, canvas.pixels)?;
         check::optional(device, "by.normals", by.normals, surface_pixels)?;
@@ -213,6 +215,7 @@ impl Blender<'_> {
                         lists,
                         features: Features { first: $first as u32, ..features },
                         trace,
+                        marks,
                         by_colors: by.colors,
                         by_alphas: by.alphas,
                         by_normals: by.normals,

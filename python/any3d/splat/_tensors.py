@@ -58,7 +58,7 @@ class Tensors:
     def export_rows(self, rows: int, *tensors: Tensor | None) -> tuple[object, ...]:
         """A capsule for each tensor as a matrix, with no copy of one that is some columns of a wider table."""
         matrices = [None if it is None or rows == 0 else it.reshape(rows, -1) for it in tensors]
-        return self.export(*[it if it is None or it.stride(1) == 1 else it.contiguous() for it in matrices])
+        return self.export(*[it if it is None or 1 in (it.stride(1), it.shape[1]) else it.contiguous() for it in matrices])
 
     def wrap(self, results: Iterable[Any]) -> list[Any]:
         """The native code's results as tensors."""

@@ -104,12 +104,19 @@ impl Device {
 
     /// A buffer of `len` zeros.
     pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
-        let buffer = self.allocate(len)?;
-        if len > 0 {
-            // SAFETY: the buffer is new and has this size.
-            unsafe { self.engine().zero(buffer.address, len * size_of::<T>()) }?;
-        }
+        let mut buffer = self.allocate(len)?;
+        self.clear(buffer.out())?;
         Ok(buffer)
+    }
+
+    /// Queues the filling of a view with zeros.
+    pub fn clear<T: Element>(&self, view: Out<'_, T>) -> Result<()> {
+        self.check_owns("view", &view)?;
+        if !view.is_empty() {
+            // SAFETY: the view is this device's, and may be written.
+            unsafe { self.engine().zero(view.address(), view.len() * size_of::<T>()) }?;
+        }
+        Ok(())
     }
 
     /// A buffer with a copy of `values`.

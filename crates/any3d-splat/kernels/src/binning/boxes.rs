@@ -3,8 +3,8 @@
 use any3d_device::math::{ceil, floor};
 use any3d_device::{Divisor, In, arguments};
 
-use super::{BLOCK, CELL_BLOCKS};
-use crate::shape::Surfels;
+use super::{BLOCK, CELL_BLOCKS, LANES};
+use crate::shape::{Bounds, Shape, Surfels};
 
 arguments! {
     /// What the cells are, and how closely a row is fitted to them. A row never leaves the tiles that its box touches.
@@ -15,7 +15,7 @@ arguments! {
         Blocks,
         /// Blending's cells, for rows whose alpha is negligible outside their box unless their opacity is above one.
         Ellipses,
-        /// Blending's cells, without the surfels that miss all their tiles. Those near the eye's plane often do.
+        /// Blending's cells, within each surfel's own extent. Those near the eye's plane often miss all their tiles.
         Surfels,
     }
 }
@@ -39,6 +39,8 @@ arguments! {
         pub splats: Divisor,
         /// The number of images.
         pub images: u32,
+        /// The number of rows that each lane of a group takes in turn, so that there are few groups to sum up.
+        pub turns: u32,
         /// See [`Fit`].
         pub fit: Fit,
         /// The side of a tile in pixels, which but for [`Fit::Tiles`] is a multiple of [`BLOCK`].
@@ -61,6 +63,12 @@ impl Span {
         Self { start: (floor(low) as u32).min(limit), end: (ceil(high) as u32).min(limit) }
     }
 
+    /// The blocks that have a pixel's centre between two coordinates.
+    #[inline(always)]
+    fn of_pixels([low, high]: [f32; 2], limit: u32) -> Self {
+        Self::within((low + 0.49) / BLOCK as f32, (high - 0.49) / BLOCK as f32, limit)
+    }
+
     #[inline(always)]
     pub fn len(&self) -> u32 {
         self.end.saturating_sub(self.start)
@@ -75,6 +83,18 @@ impl Boxes<'_> {
             return units;
         }
         Span { start: units.start / CELL_BLOCKS, end: units.end.div_ceil(CELL_BLOCKS) }
+    }
+
+    /// The number of groups that cover the rows.
+    pub fn groups(&self) -> usize {
+        self.radii.len().div_ceil((self.turns * LANES) as usize)
+    }
+
+    /// A group's rows, some of which may be past the last.
+    #[inline(always)]
+    pub(super) fn rows(&self, group: usize) -> core::ops::Range<usize> {
+        let len = (self.turns * LANES) as usize;
+        group * len..(group + 1) * len
     }
 
     /// An image's width and height in cells.
@@ -111,25 +131,32 @@ impl Boxes<'_> {
         let span = |axis: usize| {
             let (centre, radius, limit) = (centre[axis], radii[axis] as f32, self.units[axis]);
             if is_tight {
-                // A block's first and last pixels lie half a pixel within it.
-                let (low, high) = (centre - radius + 0.5, centre + radius - 0.5);
-                return Span::within(low / BLOCK as f32, high / BLOCK as f32, limit);
+                return Span::of_pixels([centre - radius, centre + radius], limit);
             }
             let (middle, half) = (centre / self.tile as f32, radius / self.tile as f32);
             let tiles = Span::within(middle - half, middle + half, limit);
             let per_tile = if self.fit == Fit::Tiles { 1 } else { self.tile / BLOCK };
             Span { start: (tiles.start * per_tile).min(limit), end: (tiles.end * per_tile).min(limit) }
         };
-        let spans = [span(0), span(1)];
-        if self.fit == Fit::Surfels {
-            let middle = spans.map(|span| (span.start + span.end) as f32 * (BLOCK / 2) as f32);
-            let reach = spans.map(|span| (span.len() * (BLOCK / 2)) as f32 - 0.5);
-            let surfels = Surfels { centres: self.centres, maps: self.maps, opacities: self.opacities };
-            if surfels.reaching(row, middle, reach).is_none() {
-                return [Span::default(); 2];
-            }
+        if self.fit == Fit::Surfels { self.fit_surfel(row, [span(0), span(1)]) } else { [span(0), span(1)] }
+    }
+
+    #[inline(always)]
+    fn fit_surfel(&self, row: usize, tiles: [Span; 2]) -> [Span; 2] {
+        let surfels = Surfels { centres: self.centres, maps: self.maps, opacities: self.opacities };
+        let extent = surfels.extent(row);
+        let narrowed = |axis: usize| {
+            let own = Span::of_pixels(extent[axis], tiles[axis].end);
+            Span { start: own.start.max(tiles[axis].start), ..own }
+        };
+        let spans = [narrowed(0), narrowed(1)];
+        let middle = spans.map(|span| (span.start + span.end) as f32 * (BLOCK / 2) as f32);
+        let [x, y] = spans.map(|span| (span.len() * (BLOCK / 2)) as f32 - 0.5);
+        let bounds = Bounds { middle: [0.0; 2], reach: [x, y, 0.0, 0.0] };
+        if extent[0][1].is_finite() || Surfels::may_reach(&surfels.form(row, &middle), &bounds) {
+            return spans;
         }
-        spans
+        [Span::default(); 2]
     }
 
     #[inline(always)]

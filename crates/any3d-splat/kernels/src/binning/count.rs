@@ -41,7 +41,7 @@ impl Counter for Tally {
 }
 
 arguments! {
-    /// Takes a group for each [`LANES`] rows.
+    /// Takes [`Boxes::groups`].
     pub struct CountCells<'a> {
         /// The input.
         pub boxes: Boxes<'a>,
@@ -72,7 +72,10 @@ impl GroupKernel for CountCells<'_> {
     const SHARED_BYTES: usize = GroupScan::<Tally>::SHARED_BYTES;
 
     fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {
-        let own = self.tally(lane.group() * LANES as usize + lane.index() as usize);
+        let (first, mut own) = (self.boxes.rows(lane.group()).start + lane.index() as usize, Tally::ZERO);
+        for turn in 0..self.boxes.turns {
+            own = own.plus(self.tally(first + (turn * LANES) as usize));
+        }
         let total = GroupScan::new(&mut shared).run(lane, own).total;
         if lane.index() == 0 {
             self.tallies.set(lane.group(), total);
@@ -82,7 +85,7 @@ impl GroupKernel for CountCells<'_> {
     #[inline(always)]
     fn run_serial(&self, group: usize) {
         let mut total = Tally::ZERO;
-        for row in group * LANES as usize..(group + 1) * LANES as usize {
+        for row in self.boxes.rows(group) {
             total = total.plus(self.tally(row));
         }
         self.tallies.set(group, total);

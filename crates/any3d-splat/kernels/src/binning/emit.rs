@@ -24,7 +24,7 @@ arguments! {
 }
 
 arguments! {
-    /// Takes a group for each [`LANES`] rows.
+    /// Takes [`Boxes::groups`].
     pub struct EmitEntries<'a> {
         /// The input.
         pub boxes: Boxes<'a>,
@@ -73,44 +73,42 @@ impl GroupKernel for EmitEntries<'_> {
     const SHARED_BYTES: usize = 28 * LANES as usize + GroupScan::<u32>::SHARED_BYTES;
 
     fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {
-        let (first_row, first) = (lane.group() * LANES as usize, self.firsts.get(lane.group()));
-        let end = if lane.group() + 1 < self.firsts.len() {
-            self.firsts.get(lane.group() + 1)
-        } else {
-            self.keys.len() as u32
-        };
-        if end == first {
-            return;
-        }
         let (first_keys, all_spans, starts) =
             (shared.take::<u64>(LANES), shared.take::<[u32; 4]>(LANES), shared.take::<u32>(LANES));
-        let (own, row) = (lane.index(), first_row + lane.index() as usize);
-        let [across, down] = self.boxes.spans(row);
-        let count = self.boxes.count([across, down]);
-        if count > 0 {
-            first_keys.set(own, self.first_key(row));
+        let (scan, own, next) = (GroupScan::new(&mut shared), lane.index(), lane.group() + 1);
+        let (mut first_row, mut first) = (self.boxes.rows(lane.group()).start, self.firsts.get(lane.group()));
+        let end = if next < self.firsts.len() { self.firsts.get(next) } else { self.keys.len() as u32 };
+        while first < end {
+            let [across, down] = self.boxes.spans(first_row + own as usize);
+            let count = self.boxes.count([across, down]);
+            let first_key = if count > 0 { self.first_key(first_row + own as usize) } else { 0 };
+            // The scan's barrier also ends the last turn's reading.
+            let scanned = scan.run(lane, count);
+            first_keys.set(own, first_key);
             all_spans.set(own, [across.start, across.end, down.start, down.end]);
-        }
-        starts.set(own, GroupScan::new(&mut shared).run(lane, count).before);
-        lane.barrier();
+            starts.set(own, scanned.before);
+            lane.barrier();
 
-        for entry in (own..end - first).step_by(LANES as usize) {
-            let mut owner = 0;
-            for step in (0..LANES.ilog2()).rev() {
-                owner |= ((starts.get(owner | 1 << step) <= entry) as u32) << step;
+            for entry in (own..scanned.total).step_by(LANES as usize) {
+                let mut owner = 0;
+                for step in (0..LANES.ilog2()).rev() {
+                    owner |= ((starts.get(owner | 1 << step) <= entry) as u32) << step;
+                }
+                let ([left, right, top, bottom], nth) = (all_spans.get(owner), entry - starts.get(owner));
+                let spans = [Span { start: left, end: right }, Span { start: top, end: bottom }];
+                let (columns, lines) = (self.boxes.cells(spans[0]), self.boxes.cells(spans[1]));
+                let cell =
+                    [columns.start + nth % columns.len().max(1), lines.start + nth / columns.len().max(1)];
+                self.emit(first + entry, first_row + owner as usize, first_keys.get(owner), spans, cell);
             }
-            let ([left, right, top, bottom], nth) = (all_spans.get(owner), entry - starts.get(owner));
-            let spans = [Span { start: left, end: right }, Span { start: top, end: bottom }];
-            let (columns, lines) = (self.boxes.cells(spans[0]), self.boxes.cells(spans[1]));
-            let cell = [columns.start + nth % columns.len().max(1), lines.start + nth / columns.len().max(1)];
-            self.emit(first + entry, first_row + owner as usize, first_keys.get(owner), spans, cell);
+            (first_row, first) = (first_row + LANES as usize, first + scanned.total);
         }
     }
 
     #[inline(always)]
     fn run_serial(&self, group: usize) {
         let mut entry = self.firsts.get(group);
-        for row in group * LANES as usize..(group + 1) * LANES as usize {
+        for row in self.boxes.rows(group) {
             let spans = self.boxes.spans(row);
             let (columns, lines) = (self.boxes.cells(spans[0]), self.boxes.cells(spans[1]));
             for y in lines.start..lines.end {

@@ -6,7 +6,8 @@ use any3d_device::{GroupKernel, In, Lane, Out, SharedMemory, SoloLane, arguments
 use super::backward_pixels::{Pixels, Shares, pulled};
 use super::backward_wave::Wave;
 use super::features::{channels_of, for_each_feature, load};
-use super::queue::{Source, Splat};
+use super::lists::Selection;
+use super::queue::Splat;
 use super::{
     Block, Canvas, Features, GROUP_BLOCKS, LANES, Lists, MIN_COVER, Narrow, PIXELS, Plane, Rays, Rgb,
     SURFACE_FEATURES, Surface, Wide, Width, each,
@@ -28,6 +29,8 @@ arguments! {
         pub features: Features<'a>,
         /// What the forward pass left.
         pub trace: In<'a, f32>,
+        /// That too.
+        pub marks: In<'a, u32>,
         /// An input.
         pub by_colors: In<'a, f32>,
         /// An input.
@@ -158,6 +161,22 @@ impl<S: Shape, W: Width> BlendBackward<'_, S, W> {
         pixels
     }
 
+    /// The entries that the forward pass blended for a wave's pixels. All lanes call it.
+    #[inline(always)]
+    pub(super) fn select<const N: usize>(
+        &self,
+        lane: &impl Lane,
+        block: Block,
+        pixels: &Pixels<W, N>,
+    ) -> Selection<'_> {
+        let (selection, mut end) = (self.lists.select(block), pixels.last_end());
+        for step in 0..lane.wave_width().ilog2() {
+            end = end.max(lane.shuffle(end, lane.index() ^ 1 << step));
+        }
+        let planes = [self.marks.slice(self.lists.mark_plane(block)); 2];
+        Selection { end: selection.end.min(lane.uniform(end)), planes, ..selection }
+    }
+
     /// Sums a splat's shares in vectors over the block's columns, and adds them to its row.
     #[inline(always)]
     fn add_serial(
@@ -228,23 +247,14 @@ impl<S: Shape, W: Width> GroupKernel for BlendBackward<'_, S, W> {
     fn run_serial(&self, group: usize) {
         for nth in 0..GROUP_BLOCKS {
             let Some(block) = self.canvas.block(group, nth) else { continue };
-            let (mut selection, frame) =
-                (self.lists.select(block), self.shape.frame(block.image, block.middle()));
-            let is_inside = |pixel| self.canvas.place(block, pixel).is_some();
-            let rays = Rays::<PIXELS>::new(&self.shape, &frame, is_inside, |nth| nth as u32);
-            let source = Source {
-                shape: &self.shape,
-                lists: &self.lists,
-                features: &self.features,
-                frame,
-                reach: rays.reach,
-            };
-            let mut pixels = self.start::<PIXELS>(&SoloLane { group }, block, |nth| nth as u32);
-            selection.end = selection.end.min(pixels.last_end());
-            selection.walk_serial::<true>(
+            let (frame, lane) = (self.shape.frame(block.image, block.middle()), SoloLane { group });
+            let rays = Rays::<PIXELS>::new((&self.shape, &frame), &self.canvas, block, |nth| nth as u32);
+            let mut pixels = self.start::<PIXELS>(&lane, block, |nth| nth as u32);
+            self.select(&lane, block, &pixels).walk_serial::<true>(
+                self.lists.rows,
                 #[inline(always)]
-                |entry| {
-                    if let Some(splat) = source.fetch(entry) {
+                |pick| {
+                    if let Some(splat) = Splat::fetch((&self.shape, &frame), &self.features, pick, |_| true) {
                         let shares = pixels.pass::<S>(&rays, &splat, self.has_depth_terms());
                         self.add_serial(&frame, &rays, &pixels, &splat, &shares);
                     }

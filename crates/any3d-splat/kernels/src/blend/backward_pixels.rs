@@ -77,7 +77,8 @@ impl<W: Width, const N: usize> Pixels<W, N> {
                 let (exponent, light_behind) = (S::exponent(&splat.form, rays.get(nth)), self.light[nth]);
                 let (unclamped, is_hit) =
                     (fast_exp2(exponent), (exponent >= MIN_EXPONENT) & (splat.entry < self.end[nth]));
-                let alpha = if is_hit { unclamped.min(MAX_ALPHA) } else { 0.0 };
+                let clamped = unclamped.min(MAX_ALPHA);
+                let alpha = if is_hit { clamped } else { 0.0 };
                 let light = light_behind * fast_recip(1.0 - alpha);
                 let (weight, mut gain) = (alpha * light, -self.behind[nth]);
                 for_each_feature::<W>(

@@ -10,7 +10,7 @@ use any3d_device::{Lane, Shared, SharedMemory, Vec4, rolled, unroll};
 
 use super::backward_pixels::Pixels;
 use super::features::MAX_FEATURES;
-use super::queue::{Queue, Source};
+use super::queue::{Queue, Splat};
 use super::{BlendBackward, Block, LANES, PIXELS, Rays, Width, each, is_light, own_pixel};
 use crate::binning::BLOCK;
 use crate::shape::{SIDE, Shape, Sums};
@@ -149,15 +149,10 @@ impl<'k, 'a, S: Shape, W: Width> Wave<'k, 'a, S, W> {
     #[inline(always)]
     pub fn blend<const N: usize>(&self, lane: &impl Lane, block: Block) {
         let BlendBackward { shape, canvas, lists, features, .. } = self.kernel;
-        let (mut selection, frame) = (lists.select(block), shape.frame(block.image, block.middle()));
-        let rays = Rays::<N>::of_lane(lane, shape, &frame, |pixel| canvas.place(block, pixel).is_some());
-        let source = Source { shape, lists, features, frame, reach: rays.reach };
+        let frame = shape.frame(block.image, block.middle());
+        let rays = Rays::<N>::new((shape, &frame), canvas, block, |nth| own_pixel::<N>(lane, nth));
         let mut pixels = self.kernel.start::<N>(lane, block, |nth| own_pixel::<N>(lane, nth));
-        let mut end = pixels.last_end();
-        for step in 0..lane.wave_width().ilog2() {
-            end = end.max(lane.shuffle(end, lane.index() ^ 1 << step));
-        }
-        selection.end = selection.end.min(lane.uniform(end));
+        let selection = self.kernel.select(lane, block, &pixels);
         self.fill_table(lane, &rays, &pixels);
 
         let has_depth_terms = self.kernel.has_depth_terms();
@@ -176,9 +171,9 @@ impl<'k, 'a, S: Shape, W: Width> Wave<'k, 'a, S, W> {
                 self.kernel.add_to_last_channel(splat.row, if lane.index_in_wave() == 0 { sum } else { 0.0 });
             }
         };
-        selection.walk::<true>(lane, |entry| {
+        selection.walk::<true>(lane, lists.rows, |pick| {
             let (count, mut first) =
-                (self.queue.refill(lane, entry.and_then(|entry| source.fetch(entry))), 0);
+                (self.queue.refill(lane, Splat::fetch((shape, &frame), features, pick, |_| true)), 0);
             while first < count {
                 let (splats, len) = (self.queue.part(first, ROUND as u32), (count - first).min(ROUND as u32));
                 let (outputs, mut slot) = (|slot: u32| self.shares.part(slot * SHARES, SHARES), 0);

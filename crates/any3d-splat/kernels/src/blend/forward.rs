@@ -1,16 +1,49 @@
 //! The forward pass's two schedules, and what it writes for a pixel.
 
 use any3d_device::math::fma;
-use any3d_device::{GroupKernel, Lane, Out, SharedMemory, arguments, entry_point, unroll};
+use any3d_device::{GroupKernel, Lane, Out, SharedMemory, SoloLane, arguments, entry_point, unroll};
 
 use super::features::{channels_of, for_each_feature};
 use super::forward_pixels::{NO_ENTRY, Pixels};
-use super::queue::{Queue, Source};
+use super::queue::{Queue, Splat};
+use super::walk::Pick;
 use super::{
     Block, Canvas, Features, GROUP_BLOCKS, LANES, Lists, MIN_COVER, Narrow, PIXELS, Plane, Rays, Rgb,
     Surface, Wide, Width, each, is_light, own_pixel,
 };
-use crate::shape::{Central, Ellipses, Ellipsoids, Scattered, Shape, Surfels};
+use crate::shape::{Bounds, Central, Ellipses, Ellipsoids, HALF, Scattered, Shape, Surfels};
+
+/// The pixels of a block that have not ended.
+///
+/// At the edge of a dense crowd a few never do, and would have the block blend its whole list for them.
+struct Window {
+    open: u32,
+    bounds: Bounds,
+}
+
+impl Window {
+    /// A whole block on the grid. Off it, the first call of [`Self::follow`] finds the bounds.
+    #[inline(always)]
+    fn new<S: Shape>() -> Self {
+        let bounds = Bounds { middle: [0.0; 2], reach: [HALF, HALF, 0.0, 0.0] };
+        Self { open: if S::IS_ON_GRID { PIXELS as u32 } else { 0 }, bounds }
+    }
+
+    /// Shrinks to the pixels that are open now, and says whether any is. All lanes call it.
+    #[inline(always)]
+    fn follow<S: Shape, W: Width, const N: usize>(
+        &mut self,
+        lane: &impl Lane,
+        rays: &Rays<N>,
+        pixels: &Pixels<W, N>,
+    ) -> bool {
+        let open = pixels.count_open(lane);
+        if open > 0 && open != self.open {
+            *self = Self { open, bounds: rays.bounds::<S>(lane, |nth| pixels.is_open(nth)) };
+        }
+        open > 0
+    }
+}
 
 arguments! {
     /// Blends one pass's channels. The first pass writes all else too.
@@ -37,6 +70,8 @@ arguments! {
         pub medians: Out<'a, f32>,
         /// The [`Plane`]s that the backward pass needs, or nothing.
         pub trace: Out<'a, f32>,
+        /// [`Lists::mark_words`] zeros for the backward pass too, or nothing.
+        pub marks: Out<'a, u32>,
     }
 }
 
@@ -83,22 +118,32 @@ impl<S: Shape, W: Width> Blend<'_, S, W> {
         }
     }
 
+    /// A picked splat, which is marked, unless it misses the window.
+    #[inline(always)]
+    fn fetch(&self, block: Block, frame: &S::Frame, window: &Window, pick: Pick) -> Option<Splat<W>> {
+        let splat = Splat::fetch((&self.shape, frame), &self.features, pick, |form| {
+            S::may_reach(form, &window.bounds)
+        })?;
+        if !self.marks.is_empty() {
+            self.marks
+                .atomic(self.lists.mark_plane(block).start + pick.entry as usize / 32)
+                .or(1 << (pick.entry % 32));
+        }
+        Some(splat)
+    }
+
     /// A lane's part of a block, with `N` pixels.
     #[inline(always)]
     fn blend<const N: usize>(&self, lane: &impl Lane, queue: &Queue<S, W>, block: Block) {
         let (selection, frame) = (self.lists.select(block), self.shape.frame(block.image, block.middle()));
         let rays =
-            Rays::<N>::of_lane(lane, &self.shape, &frame, |pixel| self.canvas.place(block, pixel).is_some());
-        let source = Source {
-            shape: &self.shape,
-            lists: &self.lists,
-            features: &self.features,
-            frame,
-            reach: rays.reach,
-        };
-        let mut pixels = Pixels::<W, N>::new(&rays);
-        selection.walk::<false>(lane, |entry| {
-            let (count, mut slot) = (queue.refill(lane, entry.and_then(|entry| source.fetch(entry))), 0);
+            Rays::<N>::new((&self.shape, &frame), &self.canvas, block, |nth| own_pixel::<N>(lane, nth));
+        let (mut pixels, mut window) = (Pixels::<W, N>::new(&rays), Window::new::<S>());
+        selection.walk::<false>(lane, self.lists.rows, |pick| {
+            if !window.follow::<S, W, N>(lane, &rays, &pixels) {
+                return false;
+            }
+            let (count, mut slot) = (queue.refill(lane, self.fetch(block, &frame, &window, pick)), 0);
             let stride = if is_light::<S, W>() { 4 } else { 1 };
             while slot + stride <= count {
                 let splats = queue.part(slot, stride);
@@ -117,7 +162,7 @@ impl<S: Shape, W: Width> Blend<'_, S, W> {
                     pixels.add::<S>(&rays, &queue.get(slot + nth as u32));
                 }
             });
-            lane.ballot(pixels.is_any_open()) != 0
+            true
         });
         each::<N>(|nth| self.write(block, own_pixel::<N>(lane, nth), &pixels, nth));
     }
@@ -140,24 +185,22 @@ impl<S: Shape, W: Width> GroupKernel for Blend<'_, S, W> {
     fn run_serial(&self, group: usize) {
         for nth in 0..GROUP_BLOCKS {
             let Some(block) = self.canvas.block(group, nth) else { continue };
-            let (selection, frame) =
+            let (mut selection, frame) =
                 (self.lists.select(block), self.shape.frame(block.image, block.middle()));
-            let is_inside = |pixel| self.canvas.place(block, pixel).is_some();
-            let rays = Rays::<PIXELS>::new(&self.shape, &frame, is_inside, |nth| nth as u32);
-            let source = Source {
-                shape: &self.shape,
-                lists: &self.lists,
-                features: &self.features,
-                frame,
-                reach: rays.reach,
-            };
-            let mut pixels = Pixels::<W, PIXELS>::new(&rays);
+            let rays = Rays::<PIXELS>::new((&self.shape, &frame), &self.canvas, block, |nth| nth as u32);
+            let (mut pixels, mut window, mut blended) =
+                (Pixels::<W, PIXELS>::new(&rays), Window::new::<S>(), 0);
+            let lane = SoloLane { group };
+            selection.end =
+                if window.follow::<S, W, PIXELS>(&lane, &rays, &pixels) { selection.end } else { 0 };
             selection.walk_serial::<false>(
+                self.lists.rows,
                 #[inline(always)]
-                |entry| {
-                    let Some(splat) = source.fetch(entry) else { return true };
+                |pick| {
+                    let Some(splat) = self.fetch(block, &frame, &window, pick) else { return true };
                     pixels.add::<S>(&rays, &splat);
-                    pixels.is_any_open()
+                    blended += 1;
+                    blended % 8 != 0 || window.follow::<S, W, PIXELS>(&lane, &rays, &pixels)
                 },
             );
             for nth in 0..PIXELS {

@@ -1,5 +1,6 @@
 //! Some pixels on their way from front to back.
 
+use any3d_device::Lane;
 use any3d_device::math::{fast_exp2, fma};
 
 use super::features::for_each_feature;
@@ -34,6 +35,22 @@ impl<W: Width, const N: usize> Pixels<W, N> {
             distortion: [0.0; N],
             median: [NO_ENTRY; N],
         }
+    }
+
+    #[inline(always)]
+    pub fn is_open(&self, nth: usize) -> bool {
+        self.fading[nth] > MIN_LIGHT
+    }
+
+    /// The number of the wave's pixels that have not ended.
+    #[inline(always)]
+    pub fn count_open(&self, lane: &impl Lane) -> u32 {
+        let mut count = 0;
+        each::<N>(
+            #[inline(always)]
+            |nth| count += lane.ballot(self.is_open(nth)).count_ones(),
+        );
+        count
     }
 
     #[inline(always)]

@@ -47,9 +47,8 @@ impl<S: Shape> MapKernel for ListHits<'_, S> {
         let (mut light, mut count) = (self.lights.get(place), 0);
         for entry in start..end {
             let row = self.lists.rows.get(entry as usize);
-            let form = ((row as usize) < self.shape.rows())
-                .then(|| self.shape.form(row as usize, &frame, ray.map(f32::abs)));
-            let exponent = form.flatten().map(|form| S::exponent(&form, ray));
+            let exists = (row as usize) < self.shape.rows();
+            let exponent = exists.then(|| S::exponent(&self.shape.form(row as usize, &frame), ray));
             let Some(exponent) = exponent.filter(|&exponent| exponent >= MIN_EXPONENT) else { continue };
             light = fma(-fast_exp2(exponent).min(MAX_ALPHA), light, light);
             if light <= MIN_LIGHT {

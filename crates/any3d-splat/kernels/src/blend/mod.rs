@@ -1,7 +1,7 @@
 //! Composites each pixel's rows from front to back, and takes the gradients from back to front.
 //!
 //! One wave blends a block of 8x8 pixels, and never waits for another. It picks its entries out of the cell's list,
-//! and its lanes each fetch one, drop it if it misses the block, and put the rest in shared memory. All lanes then
+//! and its lanes each fetch one, drop it if it misses the pixels that have not ended, and put the rest in shared memory. All lanes then
 //! go through those, each for its own pixels. The CPU takes a splat at a time, in vectors over the 64 pixels.
 //!
 //! A launch blends `F` features: some of the channels, and for a surface its normal and depth.
@@ -15,6 +15,8 @@ mod forward_pixels;
 mod hits;
 mod lists;
 mod queue;
+mod rays;
+mod walk;
 
 use any3d_device::{Divisor, Lane, arguments};
 pub use backward::BlendBackward;
@@ -22,9 +24,10 @@ pub use features::{Features, Narrow, Rgb, SURFACE_FEATURES, Surface, Wide, Width
 pub use forward::Blend;
 pub use hits::ListHits;
 pub use lists::Lists;
+use rays::Rays;
 
 use crate::binning::BLOCK;
-use crate::shape::{HALF, Ray, SIDE, Shape};
+use crate::shape::{HALF, SIDE, Shape};
 
 /// The number of lanes in a group: two waves of 32, or one of 64 that takes both blocks in turn.
 const LANES: u32 = 64;
@@ -140,64 +143,6 @@ const fn is_light<S: Shape, W: Width>() -> bool {
 fn own_pixel<const N: usize>(lane: &impl Lane, nth: usize) -> u32 {
     let own = lane.index_in_wave();
     (own / BLOCK * N as u32 + nth as u32) * BLOCK + own % BLOCK
-}
-
-/// The rays of `N` pixels, with a vector for each part.
-struct Rays<const N: usize> {
-    parts: [[f32; N]; 4],
-    /// Whether the pixel is in the image and has a ray.
-    exists: [bool; N],
-    /// The greatest size of each part.
-    reach: Ray,
-}
-
-impl<const N: usize> Rays<N> {
-    #[inline(always)]
-    fn new<S: Shape>(
-        shape: &S,
-        frame: &S::Frame,
-        is_inside: impl Fn(u32) -> bool,
-        pixel: impl Fn(usize) -> u32,
-    ) -> Self {
-        let mut rays = Self { parts: [[0.0; N]; 4], exists: [false; N], reach: [0.0; 4] };
-        each::<N>(
-            #[inline(always)]
-            |nth| {
-                let ray = shape.ray(frame, Block::offset(pixel(nth)));
-                rays.exists[nth] = ray.is_some() && is_inside(pixel(nth));
-                let ray = ray.filter(|_| S::IS_ON_GRID || rays.exists[nth]).unwrap_or_default();
-                for (part, &value) in ray.iter().enumerate() {
-                    (rays.parts[part][nth], rays.reach[part]) = (value, rays.reach[part].max(value.abs()));
-                }
-            },
-        );
-        rays
-    }
-
-    #[inline(always)]
-    fn get(&self, nth: usize) -> Ray {
-        [self.parts[0][nth], self.parts[1][nth], self.parts[2][nth], self.parts[3][nth]]
-    }
-
-    /// The rays of a lane's pixels, with the reach of its whole wave's.
-    #[inline(always)]
-    fn of_lane<S: Shape>(
-        lane: &impl Lane,
-        shape: &S,
-        frame: &S::Frame,
-        is_inside: impl Fn(u32) -> bool,
-    ) -> Self {
-        let mut rays = Self::new(shape, frame, is_inside, |nth| own_pixel::<N>(lane, nth));
-        if S::IS_ON_GRID {
-            // The compiler can then share the work of the column.
-            rays.parts[0] = [rays.parts[0][0]; N];
-        } else {
-            any3d_device::unroll::<4>(|part| {
-                rays.reach[part] = lane.wave_fold_f32(rays.reach[part], f32::max)
-            });
-        }
-        rays
-    }
 }
 
 /// Calls `body` for each of `N` pixels: unrolled for a lane's few, and in a loop to vectorise for a whole block.

@@ -5,8 +5,9 @@ use core::marker::PhantomData;
 use any3d_device::{Lane, Shared, SharedMemory, Vec4, unroll};
 
 use super::features::MAX_FEATURES;
-use super::{Features, LANES, Lists, Width};
-use crate::shape::{Form, Ray, Shape};
+use super::walk::Pick;
+use super::{Features, LANES, Width};
+use crate::shape::{Form, Shape};
 
 pub(super) struct Splat<W: Width> {
     pub form: Form,
@@ -15,23 +16,25 @@ pub(super) struct Splat<W: Width> {
     pub features: W::Array<f32>,
 }
 
-/// Where a block's splats come from.
-pub(super) struct Source<'a, S: Shape> {
-    pub shape: &'a S,
-    pub lists: &'a Lists<'a>,
-    pub features: &'a Features<'a>,
-    pub frame: S::Frame,
-    pub reach: Ray,
-}
-
-impl<S: Shape> Source<'_, S> {
-    /// An entry's splat, unless it misses the block.
+impl<W: Width> Splat<W> {
+    /// A picked splat, if its row exists and its form is `wanted`.
     #[inline(always)]
-    pub fn fetch<W: Width>(&self, entry: u32) -> Option<Splat<W>> {
-        let row = self.lists.rows.get(entry as usize);
-        ((row as usize) < self.shape.rows()).then_some(())?;
-        let form = self.shape.form(row as usize, &self.frame, self.reach)?;
-        Some(Splat { form, entry, row, features: self.features.gather::<S, W>(row as usize) })
+    pub fn fetch<S: Shape>(
+        (shape, frame): (&S, &S::Frame),
+        features: &Features,
+        Pick { entry, row }: Pick,
+        wanted: impl Fn(&Form) -> bool,
+    ) -> Option<Self> {
+        ((row as usize) < shape.rows()).then_some(())?;
+        // A few features cost less than the wait for loading them afterwards.
+        let early = (W::FEATURES < MAX_FEATURES).then(|| features.gather::<S, W>(row as usize));
+        let form = shape.form(row as usize, frame);
+        wanted(&form).then(|| Self {
+            form,
+            entry,
+            row,
+            features: early.unwrap_or_else(|| features.gather::<S, W>(row as usize)),
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use core::f32::consts::{LN_2, LOG2_E};
 use any3d_device::math::{fast_exp2, fast_log2, fast_recip, fma};
 use any3d_device::{In, arguments, unroll};
 
-use super::{Form, HALF, MIN_EXPONENT, Ray, SIDE, SLACK, Shape, Sums, padded};
+use super::{Bounds, Form, HALF, MIN_EXPONENT, Ray, SIDE, SLACK, Shape, Sums, padded};
 
 arguments! {
     /// A row's gradients are those of the centre, the conic and the opacity, and the two sums of sizes.
@@ -38,19 +38,24 @@ impl Shape for Ellipses<'_> {
     }
 
     #[inline(always)]
-    fn form(&self, row: usize, middle: &[f32; 2], _: Ray) -> Option<Form> {
+    fn form(&self, row: usize, middle: &[f32; 2]) -> Form {
         let (centres, conics) = (self.centres.slice(row..row + 1), self.conics.slice(row..row + 1));
         let (opacity, centre, conic) = (self.opacities.get(row), centres.get(0), conics.get(0));
         let (x, y) = (centre[0] - middle[0], centre[1] - middle[1]);
         let (xx, xy, yy) = (-0.5 * LOG2_E * conic[0], -LOG2_E * conic[1], -0.5 * LOG2_E * conic[2]);
-        let form = padded([x, y, xx, xy, yy, fast_log2(opacity)]);
+        padded([x, y, xx, xy, yy, fast_log2(opacity)])
+    }
 
-        // The exponent is greatest on one of the two lines through the block's point nearest to the centre.
-        let hold = |offset: f32| offset.max(-HALF).min(HALF);
-        let best_y = hold(fma((x - hold(x)) * xy, fast_recip(2.0 * yy), y));
-        let best_x = hold(fma((y - hold(y)) * xy, fast_recip(2.0 * xx), x));
-        let at = |x, y| Self::exponent(&form, [x, y, 0.0, 0.0]);
-        (at(hold(x), best_y).max(at(best_x, hold(y))) >= MIN_EXPONENT - SLACK).then_some(form)
+    /// The exponent is greatest on one of the two lines through the box's point nearest to the centre.
+    #[inline(always)]
+    fn may_reach(form: &Form, &Bounds { middle, reach }: &Bounds) -> bool {
+        let [x, y, xx, xy, yy, ..] = *form;
+        let hold = |axis: usize, at: f32| at.max(middle[axis] - reach[axis]).min(middle[axis] + reach[axis]);
+        let (near_x, near_y) = (hold(0, x), hold(1, y));
+        let best_y = hold(1, fma((x - near_x) * xy, fast_recip(2.0 * yy), y));
+        let best_x = hold(0, fma((y - near_y) * xy, fast_recip(2.0 * xx), x));
+        let at = |x, y| Self::exponent(form, [x, y, 0.0, 0.0]);
+        at(near_x, best_y).max(at(best_x, near_y)) >= MIN_EXPONENT - SLACK
     }
 
     #[inline(always)]

@@ -7,11 +7,11 @@
 use core::f32::consts::LOG2_E;
 
 use any3d_device::linear::{Mat3, Quat, Vec3, vec3};
-use any3d_device::math::{fast_exp2, fast_log2, fast_recip, fast_rsqrt, fma};
+use any3d_device::math::{fast_exp2, fast_log2, fast_recip, fast_rsqrt, fma, sqrt};
 use any3d_device::{Argument, Divisor, In, arguments, unroll};
 
-use super::quadric::{Affine, evaluate, may_hold};
-use super::{Form, MIN_EXPONENT, Ray, SIDE, SLACK, Shape, Sums, padded};
+use super::quadric::{centred, evaluate, may_hold};
+use super::{Bounds, Form, MIN_EXPONENT, Ray, SIDE, SLACK, Shape, Sums, padded};
 use crate::lens::Lenses;
 
 /// Thinner splats are this thick, so that squares of distances in their space stay finite.
@@ -79,13 +79,25 @@ pub struct Bundle {
     axes: Mat3,
 }
 
+/// The frame's origin and axes in the splat's space.
+#[inline(always)]
+fn parts(form: &Form) -> (Vec3, Mat3) {
+    let part = |first: usize| vec3(form[first], form[first + 1], form[first + 2]);
+    (part(0), Mat3::from_rows(part(3), part(6), part(9)))
+}
+
+/// The axes at a size at which their products with an origin stay finite.
+#[inline(always)]
+fn unit_sized(axes: Mat3) -> Mat3 {
+    axes * fast_rsqrt(axes.x.dot(axes.x) + axes.y.dot(axes.y) + axes.z.dot(axes.z))
+}
+
 /// The ray's origin and direction in the splat's space.
 #[inline(always)]
 fn line<O: Origins>(form: &Form, [x, y, across, down]: Ray) -> (Vec3, Vec3) {
-    let part = |first: usize| vec3(form[first], form[first + 1], form[first + 2]);
-    let directions = [part(3), part(6), part(9)];
-    let origin = if O::IS_SHARED { part(0) } else { evaluate([part(0), part(6), part(9)], across, down) };
-    (origin, evaluate(directions, x, y))
+    let (origin, axes) = parts(form);
+    let origin = if O::IS_SHARED { origin } else { evaluate([origin, axes.y, axes.z], across, down) };
+    (origin, evaluate([axes.x, axes.y, axes.z], x, y))
 }
 
 impl<O: Origins> Ellipsoids<'_, O> {
@@ -105,6 +117,7 @@ impl<O: Origins> Shape for Ellipsoids<'_, O> {
     const FLOATS: usize = 13;
     const COLUMNS: usize = super::ELLIPSOID_COLUMNS;
     const IS_ON_GRID: bool = false;
+    const HAS_ONE_ORIGIN: bool = O::IS_SHARED;
 
     type Frame = Bundle;
 
@@ -133,33 +146,33 @@ impl<O: Origins> Shape for Ellipsoids<'_, O> {
     }
 
     #[inline(always)]
-    fn form(&self, row: usize, frame: &Bundle, reach: Ray) -> Option<Form> {
+    fn form(&self, row: usize, frame: &Bundle) -> Form {
         let (image, splat) = self.splats.div_rem(row as u32);
         let source = (self.cameras.div_rem(image).0 * self.splats.get() + splat) as usize;
-        let (mean, turn) =
-            (Vec3::from(self.means.get(source)), Quat::from(self.quats.get(source)).rotation());
-        let shrink = self.scales.get(source).map(|scale| fast_recip(scale.abs().max(MIN_SCALE)));
+        let (quats, scales) = (self.quats.slice(source..source + 1), self.scales.slice(source..source + 1));
+        let opacities = self.opacities.slice(row..row + 1);
+        let (mean, turn) = (Vec3::from(self.means.get(source)), Quat::from(quats.get(0)).rotation());
+        let shrink = scales.get(0).map(|scale| fast_recip(scale.abs().max(MIN_SCALE)));
         let to_splat = turn.scale_columns(shrink.into());
-        let (origin, axis) =
-            (to_splat.transposed_times(frame.origin - mean), to_splat.transposed_times(frame.axes.x));
-        let (across, down) =
-            (to_splat.transposed_times(frame.axes.y), to_splat.transposed_times(frame.axes.z));
-        let constant = fast_log2(self.opacities.get(row));
+        let (origin, axes) = (to_splat.transposed_times(frame.origin - mean), frame.axes * to_splat);
+        // Only scattered origins mind the axes' length.
+        let Mat3 { x: a, y: b, z: c } = if O::IS_SHARED { unit_sized(axes) } else { axes };
+        let constant = fast_log2(opacities.get(0));
+        [origin.x, origin.y, origin.z, a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, constant, 0.0]
+    }
 
-        let mut limit = (constant - MIN_EXPONENT + SLACK) * (2.0 / LOG2_E);
-        if !O::IS_SHARED && limit > 0.0 {
+    #[inline(always)]
+    fn may_reach(form: &Form, &Bounds { middle, reach }: &Bounds) -> bool {
+        let ((origin, mut axes), mut limit) =
+            (parts(form), (form[12] - MIN_EXPONENT + SLACK) * (2.0 / LOG2_E));
+        if !O::IS_SHARED {
             // A ray is no nearer than one from the frame's origin, less the distance between their origins.
-            let radius =
-                fma(across.length(), reach[2], fma(down.length(), reach[3], limit * fast_rsqrt(limit)));
-            limit = radius * radius;
+            let radius = fma(axes.y.length(), reach[2], fma(axes.z.length(), reach[3], sqrt(limit)));
+            (limit, axes) = (radius * radius, unit_sized(axes));
         }
-        let unit = fast_rsqrt(axis.dot(axis) + across.dot(across) + down.dot(down));
-        let below: Affine = [axis * unit, across * unit, down * unit];
-        let is_near = may_hold(below.map(|part| origin.cross(part)), below, limit, [reach[0], reach[1]]);
-        let [a, b, c] = if O::IS_SHARED { below } else { [axis, across, down] };
-        is_near.then_some([
-            origin.x, origin.y, origin.z, a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, constant, 0.0,
-        ])
+        let below = centred([axes.x, axes.y, axes.z], middle);
+        let above = below.map(|part| origin.cross(part));
+        may_hold(|i, j| (above[i].dot(above[j]), below[i].dot(below[j])), limit, [reach[0], reach[1]])
     }
 
     #[inline(always)]

@@ -29,6 +29,15 @@ pub(crate) const HALF: f32 = (BLOCK - 1) as f32 / 2.0;
 /// A pixel in a block's frame. On the grid that is its offset from the middle, and two zeros.
 pub type Ray = [f32; 4];
 
+/// A box around some rays.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    /// Of their first two parts.
+    pub middle: [f32; 2],
+    /// How far each part lies from that middle, or from zero.
+    pub reach: Ray,
+}
+
 /// What a shape works out once for a splat and a block. It uses the first [`Shape::FLOATS`].
 pub type Form = [f32; 14];
 
@@ -45,6 +54,8 @@ pub trait Shape: Argument {
     const REGISTERS: [u32; 2];
     /// Whether rays are the pixels' own offsets.
     const IS_ON_GRID: bool = true;
+    /// Whether a ray's last two parts are zeros.
+    const HAS_ONE_ORIGIN: bool = true;
     /// Whether normals, distortion and the median depth are blended too.
     const IS_SURFACE: bool = false;
 
@@ -63,8 +74,11 @@ pub trait Shape: Argument {
         Some([x, y, 0.0, 0.0])
     }
 
-    /// A row's form, unless it surely reaches no ray whose parts are within `reach` of zero.
-    fn form(&self, row: usize, frame: &Self::Frame, reach: Ray) -> Option<Form>;
+    /// A row's form.
+    fn form(&self, row: usize, frame: &Self::Frame) -> Form;
+
+    /// False only if the splat reaches no ray within the bounds, or is not finite.
+    fn may_reach(form: &Form, bounds: &Bounds) -> bool;
 
     /// The logarithm to base 2 of the alpha, before its clamp.
     fn exponent(form: &Form, ray: Ray) -> f32;

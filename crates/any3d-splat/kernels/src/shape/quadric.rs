@@ -11,6 +11,12 @@ pub(super) fn evaluate([base, across, down]: Affine, x: f32, y: f32) -> Vec3 {
     base.plus_scaled(across, x).plus_scaled(down, y)
 }
 
+/// The same vector, with coordinates that count from `middle`.
+#[inline(always)]
+pub(super) fn centred(affine: Affine, [x, y]: [f32; 2]) -> Affine {
+    [evaluate(affine, x, y), affine[1], affine[2]]
+}
+
 /// The least of `a t^2 + 2 b t + c` for `t` within `reach` of zero.
 #[inline(always)]
 fn least(a: f32, b: f32, c: f32, reach: f32) -> f32 {
@@ -18,13 +24,17 @@ fn least(a: f32, b: f32, c: f32, reach: f32) -> f32 {
     fma(fma(a, t, -2.0 * b.abs()), t, c)
 }
 
-/// Whether `|above|^2 <= limit |below|^2` may hold for coordinates within `reach` of zero. For NaN it does not.
+/// Whether `|above|^2 <= limit |below|^2` may hold for two affine vectors, with coordinates within the width and the
+/// height of zero. `dots` gives both's inner products of two of their three parts. For NaN it does not hold.
 #[inline(always)]
-pub(super) fn may_hold(above: Affine, below: Affine, limit: f32, [width, height]: [f32; 2]) -> bool {
+pub(super) fn may_hold(
+    dots: impl Fn(usize, usize) -> (f32, f32),
+    limit: f32,
+    [width, height]: [f32; 2],
+) -> bool {
     // Shrinking the squares makes up for the rounding of the sums, which cancel for thin splats.
-    let term = |i: usize, j: usize| {
-        fma(-limit, below[i].dot(below[j]), above[i].dot(above[j]) * if i == j { 1.0 - 4e-6 } else { 1.0 })
-    };
+    let term =
+        |i: usize, j: usize| fma(-limit, dots(i, j).1, dots(i, j).0 * if i == j { 1.0 - 4e-6 } else { 1.0 });
     let (c, x, y, xx, xy, yy) = (term(0, 0), term(0, 1), term(0, 2), term(1, 1), term(1, 2), term(2, 2));
     let side = |at: f32| least(yy, fma(xy, at, y), fma(fma(xx, at, 2.0 * x), at, c), height);
     let end = |at: f32| least(xx, fma(xy, at, x), fma(fma(yy, at, 2.0 * y), at, c), width);

@@ -3,11 +3,11 @@
 use core::f32::consts::LOG2_E;
 
 use any3d_device::linear::{Mat3, Vec3, vec3};
-use any3d_device::math::{fast_exp2, fast_log2, fast_recip, fma};
+use any3d_device::math::{fast_exp2, fast_log2, fast_recip, fma, sqrt};
 use any3d_device::{In, arguments, unroll};
 
-use super::quadric::{Affine, evaluate, may_hold};
-use super::{Form, HALF, MIN_EXPONENT, Ray, SIDE, SLACK, Shape, Sums};
+use super::quadric::{Affine, centred, evaluate, may_hold};
+use super::{Bounds, Form, HALF, MIN_EXPONENT, Ray, SIDE, SLACK, Shape, Sums};
 
 /// One over the variance of the Gaussian in the image.
 const FILTER: f32 = 2.0;
@@ -60,35 +60,39 @@ impl Hit {
     }
 }
 
-impl Surfels<'_> {
-    /// A row's map to pixels that count from `middle`.
-    #[inline(always)]
-    fn map(&self, row: usize, middle: [f32; 2]) -> Mat3 {
-        let Mat3 { x, y, z } = bytemuck::cast(self.maps.get(row));
-        Mat3::from_rows(x.plus_scaled(z, -middle[0]), y.plus_scaled(z, -middle[1]), z)
-    }
+/// A map to pixels that count from `middle`.
+#[inline(always)]
+fn centred_map(map: [f32; 9], middle: [f32; 2]) -> Mat3 {
+    let Mat3 { x, y, z } = bytemuck::cast(map);
+    Mat3::from_rows(x.plus_scaled(z, -middle[0]), y.plus_scaled(z, -middle[1]), z)
+}
 
-    /// A row's form, unless it surely reaches no pixel within `reach` of `middle`.
+impl Surfels<'_> {
+    /// The least and the greatest pixel coordinates that a row may reach on each axis. They are infinite if it
+    /// reaches the eye's plane.
     #[inline(always)]
-    pub(crate) fn reaching(&self, row: usize, middle: [f32; 2], reach: [f32; 2]) -> Option<Form> {
-        let (Mat3 { x, y, z }, centre) = (self.map(row, middle), self.centres.get(row));
-        let ([a, b, c], constant) =
-            ([x.cross(y), y.cross(z), z.cross(x)], fast_log2(self.opacities.get(row)));
-        let (limit, centre) = (
-            (constant - MIN_EXPONENT + SLACK) * (2.0 / LOG2_E),
-            [centre[0] - middle[0], centre[1] - middle[1]],
-        );
-        let gap = [(centre[0].abs() - reach[0]).max(0.0), (centre[1].abs() - reach[1]).max(0.0)];
-        let above = [a, b, c].map(|part| Vec3 { z: 0.0, ..part });
-        let below = [a, b, c].map(|part| vec3(part.z, 0.0, 0.0));
-        let is_near =
-            may_hold(above, below, limit, reach) | (FILTER * fma(gap[0], gap[0], gap[1] * gap[1]) <= limit);
-        // A surfel of no area is parallel to every ray.
-        let has_area = a.z.abs() + b.z.abs() + c.z.abs() > 0.0;
-        (is_near & has_area).then_some([
-            a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, centre[0], centre[1], constant, 0.0, 0.0,
-        ])
+    pub(crate) fn extent(&self, row: usize) -> [[f32; 2]; 2] {
+        let centre = self.centres.get(row);
+        let (Mat3 { x, y, z }, limit) =
+            (centred_map(self.maps.get(row), centre), limit(&self.form(row, &centre)));
+        let circle = vec3(limit, limit, -1.0);
+        let (scale, is_bounded) =
+            (fast_recip(z.dot(z.times(circle))), limit * fma(z.x, z.x, z.y * z.y) < 0.5 * z.z * z.z);
+        let along = |row: Vec3, centre: f32| {
+            let offset = row.dot(z.times(circle)) * scale;
+            let half = sqrt(fma(offset, offset, -row.dot(row.times(circle)) * scale).max(0.0));
+            let half =
+                if is_bounded { (offset.abs() + half).max(sqrt(limit / FILTER)) } else { f32::INFINITY };
+            [centre - half, centre + half]
+        };
+        [along(x, centre[0]), along(y, centre[1])]
     }
+}
+
+/// The squared distance, in standard deviations, at which a form's alpha stops counting.
+#[inline(always)]
+fn limit(form: &Form) -> f32 {
+    (form[11] - MIN_EXPONENT + SLACK) * (2.0 / LOG2_E)
 }
 
 /// A form is [`meeting`], the centre, and the exponent's constant.
@@ -111,8 +115,24 @@ impl Shape for Surfels<'_> {
     }
 
     #[inline(always)]
-    fn form(&self, row: usize, middle: &[f32; 2], _: Ray) -> Option<Form> {
-        self.reaching(row, *middle, [HALF; 2])
+    fn form(&self, row: usize, middle: &[f32; 2]) -> Form {
+        let (centres, maps) = (self.centres.slice(row..row + 1), self.maps.slice(row..row + 1));
+        let (constant, centre) = (fast_log2(self.opacities.get(row)), centres.get(0));
+        let Mat3 { x, y, z } = centred_map(maps.get(0), *middle);
+        let (a, b, c, centre) =
+            (x.cross(y), y.cross(z), z.cross(x), [centre[0] - middle[0], centre[1] - middle[1]]);
+        [a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, centre[0], centre[1], constant, 0.0, 0.0]
+    }
+
+    #[inline(always)]
+    fn may_reach(form: &Form, &Bounds { middle, reach }: &Bounds) -> bool {
+        let gap = |axis: usize| ((form[9 + axis] - middle[axis]).abs() - reach[axis]).max(0.0);
+        let is_filter_near = FILTER * fma(gap(0), gap(0), gap(1) * gap(1)) <= limit(form);
+        let met = centred(meeting(form), middle);
+        let dots = |i: usize, j: usize| (fma(met[i].x, met[j].x, met[i].y * met[j].y), met[i].z * met[j].z);
+        // A surfel of no area is parallel to every ray.
+        let has_area = met[0].z.abs() + met[1].z.abs() + met[2].z.abs() > 0.0;
+        (may_hold(dots, limit(form), [reach[0], reach[1]]) | is_filter_near) & has_area
     }
 
     #[inline(always)]
@@ -157,7 +177,7 @@ impl Shape for Surfels<'_> {
 
     #[inline(always)]
     fn gradients(&self, row: usize, middle: &[f32; 2], form: &Form, sums: &Sums, sizes: [f32; 2]) -> Sums {
-        let Mat3 { x, y, z } = self.map(row, *middle);
+        let Mat3 { x, y, z } = centred_map(self.maps.get(row), *middle);
         let [a, b, c] = meeting(&core::array::from_fn(|part| sums[part]));
         let (by_x, by_y) = (y.cross(a) + c.cross(z), a.cross(x) + z.cross(b));
         let by_z = (b.cross(y) + x.cross(c)).plus_scaled(by_x, -middle[0]).plus_scaled(by_y, -middle[1]);
