@@ -31,7 +31,6 @@ const FLOAT_ATOMIC_KERNELS: &[&str] = &[
     "harmonics_backward",
     "project_ewa_backward",
     "project_surfel_backward",
-    "project_unscented_backward",
 ];
 
 struct Kernel {
