@@ -3,7 +3,8 @@
     python gsplat_parity.py FOLDER_OF_WORKLOADS_PY [PATTERN]
 
 Each line gives the PSNR of every image in dB, then the error of every gradient relative to its norm, with
-a ! on whatever misses 60 dB or 1e-3. PATTERN is a regular expression that picks cases by name. The exit
+a ! on whatever misses 60 dB or 1e-3. A second line then tells how far gsplat's own figure moves when the means
+move by their last bit. PATTERN is a regular expression that picks cases by name. The exit
 status is 1 if a case misses or any3d fails; a case that gsplat itself cannot run is only reported.
 """
 
@@ -200,6 +201,12 @@ def figures(ours: ModuleType, found: Result, expected: Result) -> Iterator[Figur
     yield f"tiles {'equal' if same else 'differ'}", same
 
 
+def nudged(scene: Arguments) -> Arguments:
+    """The scene with each mean moved to a neighbouring float32."""
+    means = scene["means"]
+    return scene | {"means": means.nextafter((noise(means, *means.shape) - 0.5) * torch.inf)}
+
+
 def brief(error: Exception) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"
 
@@ -216,7 +223,12 @@ def compare(case: Case, scene: Arguments) -> Figure:
         line = list(figures(ours, run(ours, ours, case, scene), expected))
     except Exception as error:
         return f"any3d failed! {brief(error)}", False
-    return " ".join(text + "!" * (not good) for text, good in line), all(good for _, good in line)
+    text = " ".join(text + "!" * (not good) for text, good in line)
+    if all(good for _, good in line):
+        return text, True
+    again = figures(ours, run(*theirs, case, nudged(scene)), expected)
+    spread = " ".join(own for (own, _), (_, good) in zip(again, line, strict=True) if not good)
+    return f"{text}\n{'':24} gsplat against itself: {spread}", False
 
 
 def main() -> int:

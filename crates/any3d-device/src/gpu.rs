@@ -148,6 +148,7 @@ pub unsafe fn map<K: MapKernel>(launch: &Launch<K>, _shared: *mut u8) {
 /// The body of a group kernel's entry point.
 pub unsafe fn group<K: GroupKernel>(launch: &Launch<K>, shared: *mut u8) {
     let lane = HardwareLane { group: launch.first_group + any3d_group() as usize, group_size: K::LANES };
+    let bytes = if lane.wave_width() == 64 { K::WAVE64_SHARED_BYTES } else { K::SHARED_BYTES };
     // SAFETY: the caller passes this much shared memory.
-    launch.kernel.run(&lane, unsafe { SharedMemory::from_raw(shared, K::SHARED_BYTES) });
+    launch.kernel.run(&lane, unsafe { SharedMemory::from_raw(shared, bytes) });
 }

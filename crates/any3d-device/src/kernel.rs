@@ -21,7 +21,10 @@ pub trait GroupKernel: Argument {
     /// The shared memory that a group takes, up to 48 KiB.
     const SHARED_BYTES: usize;
 
-    /// If not zero, the registers that a lane may have on NVIDIA, so that more waves fit. On AMD it then has 128.
+    /// Less will do for waves of 64 if each wave has a part of its own. Instinct cards have little.
+    const WAVE64_SHARED_BYTES: usize = Self::SHARED_BYTES;
+
+    /// If not zero, the most registers that a lane may have on NVIDIA, whose compiler else takes all that it likes.
     const REGISTERS: u32 = 0;
 
     /// One lane's part of a group's work, on a GPU or in the lane simulator.
@@ -43,6 +46,8 @@ pub struct Signature {
     pub lanes: u64,
     /// The shared memory of a group.
     pub shared_bytes: u64,
+    /// The same for waves of 64.
+    pub wave64_shared_bytes: u64,
     /// See [`GroupKernel::REGISTERS`].
     pub registers: u64,
 }
@@ -55,7 +60,12 @@ impl Signature {
 
     /// The signature of a group kernel.
     pub const fn group<K: GroupKernel>() -> Self {
-        Self { registers: K::REGISTERS as u64, ..Self::new::<K>(K::LANES, K::SHARED_BYTES) }
+        assert!(K::WAVE64_SHARED_BYTES <= K::SHARED_BYTES, "WAVE64_SHARED_BYTES is at most SHARED_BYTES");
+        Self {
+            wave64_shared_bytes: K::WAVE64_SHARED_BYTES as u64,
+            registers: K::REGISTERS as u64,
+            ..Self::new::<K>(K::LANES, K::SHARED_BYTES)
+        }
     }
 
     const fn new<K: Argument>(lanes: u32, shared_bytes: usize) -> Self {
@@ -73,6 +83,7 @@ impl Signature {
             layout: K::LAYOUT,
             lanes: lanes as u64,
             shared_bytes: shared_bytes as u64,
+            wave64_shared_bytes: 0,
             registers: 0,
         }
     }

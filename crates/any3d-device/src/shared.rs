@@ -55,11 +55,8 @@ impl<'a, T: Element> Shared<'a, T> {
     #[inline(always)]
     #[track_caller]
     pub fn part(&self, start: u32, len: u32) -> Self {
-        if len > self.len || start > self.len - len {
-            out_of_bounds(start as usize + len as usize, self.len as usize);
-        }
-        // SAFETY: the part is within the array.
-        Self { start: unsafe { self.start.add(start as usize) }, len, group: PhantomData }
+        let fits = (len <= self.len) & (start <= self.len.wrapping_sub(len));
+        Self { start: self.guarded(start, fits), len, group: PhantomData }
     }
 
     /// The same memory as smaller elements.
@@ -100,10 +97,16 @@ impl<'a, T: Element> Shared<'a, T> {
     #[inline(always)]
     #[track_caller]
     fn pointer(&self, index: u32) -> *mut T {
-        if index >= self.len {
+        self.guarded(index, index < self.len)
+    }
+
+    /// Unless the access `fits`, the host panics, and a GPU gets a place far past all shared memory.
+    #[inline(always)]
+    #[track_caller]
+    fn guarded(&self, index: u32, fits: bool) -> *mut T {
+        if platform::IS_HOST && !fits {
             out_of_bounds(index as usize, self.len as usize);
         }
-        // SAFETY: the index is within the array.
-        unsafe { self.start.add(index as usize) }
+        self.start.wrapping_add(if fits { index } else { (1 << 22) / size_of::<T>() as u32 } as usize)
     }
 }

@@ -40,6 +40,20 @@ pub(crate) fn out_of_bounds(index: usize, len: usize) -> ! {
     panic!("index {index} is out of bounds for a view of {len} elements")
 }
 
+/// The address of a view, for an access that `fits` it. Else the host panics, and a GPU gets one that faults.
+///
+/// A branch to a trap would keep later loads from starting, and take AMD's compiler most of its time and registers.
+#[inline(always)]
+#[track_caller]
+fn guarded(address: u64, fits: bool, index: usize, len: usize) -> u64 {
+    if platform::IS_HOST && !fits {
+        out_of_bounds(index, len);
+    }
+    // No GPU maps addresses this high.
+    let high = if fits { (address >> 32) as u32 } else { 1 << 30 };
+    (high as u64) << 32 | address & u32::MAX as u64
+}
+
 macro_rules! view {
     ($view:ident) => {
         impl<'a, T: Element> $view<'a, T> {
@@ -78,10 +92,9 @@ macro_rules! view {
             #[inline(always)]
             #[track_caller]
             pub fn slice(&self, range: Range<usize>) -> Self {
-                if range.start > range.end || range.end > self.len {
-                    out_of_bounds(range.start.max(range.end), self.len);
-                }
-                let address = self.address + (range.start * size_of::<T>()) as u64;
+                let fits = (range.start <= range.end) & (range.end <= self.len);
+                let address = guarded(self.address, fits, range.start.max(range.end), self.len);
+                let address = address + (range.start * size_of::<T>()) as u64;
                 Self { address, len: range.end - range.start, ..*self }
             }
 
@@ -111,11 +124,7 @@ macro_rules! view {
             fn pointer(&self, index: usize) -> *mut T {
                 // The host takes a GPU's view for an empty one, which keeps this to one comparison.
                 let len = if platform::IS_HOST && self.owner.0 & Owner::REMOTE != 0 { 0 } else { self.len };
-                if index >= len {
-                    out_of_bounds(index, len);
-                }
-                // SAFETY: the index is within the view.
-                unsafe { platform::global::<T>(self.address).add(index) }
+                platform::global::<T>(guarded(self.address, index < len, index, len)).wrapping_add(index)
             }
         }
 

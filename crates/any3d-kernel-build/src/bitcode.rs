@@ -54,6 +54,8 @@ impl KernelCrate<'_> {
             .env("CARGO_BUILD_BUILD_DIR", &target_folder)
             .env("__CARGO_TESTS_ONLY_SRC_ROOT", toolchain.library_source(self.cache)?)
             .args(["rustc", "--quiet", "--release", "-Zbuild-std=core", "--target", vendor.triple(), "--"])
+            // Else rustc would spend minutes on machine code that nothing uses.
+            .arg("-Clinker-plugin-lto")
             .arg(format!("--emit=llvm-bc={}", bitcode.display()));
         run(&mut cargo)?;
 

@@ -16,15 +16,24 @@ pub(crate) struct Kernel {
     pub layout: u64,
     pub lanes: u64,
     pub shared_bytes: u64,
+    pub wave64_shared_bytes: u64,
     pub registers: u64,
 }
 
 impl Kernel {
     pub fn new(name: &str, signature: &[u64]) -> Result<Self> {
-        let &[argument_bytes, layout, lanes, shared_bytes, registers] = signature else {
+        let &[argument_bytes, layout, lanes, shared_bytes, wave64_shared_bytes, registers] = signature else {
             return Err(format!("the signature of the kernel {name} is malformed").into());
         };
-        Ok(Self { name: name.to_owned(), argument_bytes, layout, lanes, shared_bytes, registers })
+        Ok(Self {
+            name: name.to_owned(),
+            argument_bytes,
+            layout,
+            lanes,
+            shared_bytes,
+            wave64_shared_bytes,
+            registers,
+        })
     }
 
     fn parse(line: &str) -> Result<Self> {
@@ -46,8 +55,13 @@ pub(crate) fn store(
     image: &[u8],
 ) -> Result<()> {
     let mut list = format!("{hash}\n");
-    for Kernel { name, argument_bytes, layout, lanes, shared_bytes, registers } in kernels {
-        writeln!(list, "{name} {argument_bytes} {layout} {lanes} {shared_bytes} {registers}")?;
+    for Kernel { name, argument_bytes, layout, lanes, shared_bytes, wave64_shared_bytes, registers } in
+        kernels
+    {
+        writeln!(
+            list,
+            "{name} {argument_bytes} {layout} {lanes} {shared_bytes} {wave64_shared_bytes} {registers}"
+        )?;
     }
     // The list vouches for the image, so an interrupted build must leave it empty.
     let list_path = folder.join(format!("{}.kernels", target.name));
@@ -69,12 +83,12 @@ pub(crate) fn embed(folder: &Path, targets: &[Target], out: &Path) -> Result<()>
         fs::write(out.join(&image), fs::read(folder.join(&image)).map_err(missing)?)?;
         writeln!(source, "Image::new({target:?}, include_bytes!({image:?}), &[")?;
         for line in list.lines().skip(1) {
-            let Kernel { name, argument_bytes, layout, lanes, shared_bytes, registers } =
+            let Kernel { name, argument_bytes, layout, lanes, shared_bytes, wave64_shared_bytes, registers } =
                 Kernel::parse(line)?;
             writeln!(
                 source,
                 "({name:?}, Signature {{ argument_bytes: {argument_bytes}, layout: {layout}, lanes: {lanes}, \
-                 shared_bytes: {shared_bytes}, registers: {registers} }}),"
+                 shared_bytes: {shared_bytes}, wave64_shared_bytes: {wave64_shared_bytes}, registers: {registers} }}),"
             )?;
         }
         source += "]),\n";

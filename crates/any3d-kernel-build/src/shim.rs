@@ -24,20 +24,6 @@ pub(crate) fn source(target: Target, kernels: &[Kernel]) -> String {
     kernels.iter().fold(shim, |text, kernel| text + &entry_point(target, kernel))
 }
 
-/// The attribute that holds a kernel to the registers that it asks for.
-fn register_limit(target: Target, kernel: &Kernel) -> String {
-    match (kernel.registers, target.vendor()) {
-        (0, _) => String::new(),
-        (registers, Vendor::Nvidia) => {
-            format!("\"nvvm.minctasm\"=\"{}\"", 65536 / (kernel.lanes * registers))
-        }
-        // Instinct cards count this twice, for their accumulation registers.
-        (_, Vendor::Amd) => {
-            format!("\"amdgpu-num-vgpr\"=\"{}\"", if target.wave_width() == 64 { 64 } else { 128 })
-        }
-    }
-}
-
 fn entry_point(target: Target, kernel: &Kernel) -> String {
     let Kernel { name, argument_bytes, lanes, shared_bytes, .. } = kernel;
     let (header, arguments) = match target.vendor() {
@@ -56,7 +42,11 @@ fn entry_point(target: Target, kernel: &Kernel) -> String {
             "addrspacecast ptr addrspace(4) %block to ptr",
         ),
     };
-    let limit = register_limit(target, kernel);
+    let limit = match (target.vendor(), kernel.registers) {
+        (Vendor::Nvidia, registers @ 1..) => format!("\"nvvm.minctasm\"=\"{}\"", 65536 / (lanes * registers)),
+        _ => String::new(),
+    };
+    let shared_bytes = if target.wave_width() == 64 { &kernel.wave64_shared_bytes } else { shared_bytes };
     format!(
         "@shared_{name} = internal addrspace(3) global [{shared_bytes} x i8] undef, align 16\n\
          declare void @body_{name}(ptr, ptr)\n\

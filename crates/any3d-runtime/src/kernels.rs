@@ -98,8 +98,14 @@ mod tests {
 
     #[test]
     fn an_image_built_for_other_arguments_is_refused() {
-        const BUILT: Signature =
-            Signature { argument_bytes: 40, layout: 7, lanes: 256, shared_bytes: 0, registers: 0 };
+        const BUILT: Signature = Signature {
+            argument_bytes: 40,
+            layout: 7,
+            lanes: 256,
+            shared_bytes: 0,
+            wave64_shared_bytes: 0,
+            registers: 0,
+        };
         let kernels = Kernels { images: const { &[Image::new("sm_70", &[], &[("scale", BUILT)])] } };
         let refusal =
             |target, name, signature| kernels.find(target, name, signature).err().unwrap().to_string();

@@ -7,8 +7,9 @@ use any3d_splat_kernels::binning::{
     PlaceGroups, Tally,
 };
 use any3d_splat_kernels::blend::Lists;
+use any3d_splat_kernels::shape::Silhouettes;
 
-use crate::{Footprints, KERNELS, Projected, check};
+use crate::{CameraModel, Cameras, Footprints, KERNELS, Projected, Splats, check};
 
 /// What is left of a key's 64 bits beside the depth and the mask.
 const MAX_CELLS: usize = 1 << (32 - MASK_BITS);
@@ -67,6 +68,7 @@ impl<'a> RowBoxes<'a> {
             depths,
             opacities: In::EMPTY,
             maps: In::EMPTY,
+            silhouettes: Silhouettes::NONE,
             row_images,
             splats,
             images,
@@ -170,6 +172,17 @@ impl Binner {
             }
             Footprints::Surfels { maps, opacities, .. } => {
                 Boxes { fit: Fit::Surfels, opacities, maps, ..boxes }
+            }
+            Footprints::Ellipsoids { splats, cameras, opacities }
+                if cameras.model == CameraModel::Pinhole
+                    && !cameras.need_exact_lenses()
+                    && boxes.row_images.is_empty() =>
+            {
+                let (Splats { batches, means, quats, scales, .. }, Cameras { poses, intrinsics, .. }) =
+                    (splats, cameras);
+                let cameras = check::divisor(poses.len() / batches.max(1));
+                let silhouettes = Silhouettes { means, quats, scales, poses, intrinsics, cameras };
+                Boxes { fit: Fit::Silhouettes, opacities, silhouettes, ..boxes }
             }
             _ => boxes,
         };

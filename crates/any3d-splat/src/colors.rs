@@ -88,7 +88,7 @@ impl<'a> Colors<'a> {
     }
 }
 
-fn lanes(outer: usize, sizes: Sizes) -> usize {
+pub(crate) fn lanes(outer: usize, sizes: Sizes) -> usize {
     outer * sizes.groups * ROW_LANES as usize
 }
 
@@ -136,6 +136,7 @@ impl<'a> Scene<'a> {
             let kernel = CopyColorsBackward {
                 layout: self.colors.layout(rows),
                 by_colors,
+                factors: In::EMPTY,
                 by_values: outputs.colors.out(),
             };
             return device.map(&KERNELS, count, kernel).map(|()| false);

@@ -9,15 +9,16 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from any3d import _native
 from any3d.splat._cameras import Cameras
 from any3d.splat._scene import Splats
-from any3d.splat._tensors import Tensors, is_recorded
+from any3d.splat._tensors import Tensors, direct, first_order, is_recorded
 
 # Where the node's inputs start that come after the layers.
 _SHIFTS, _TILES, _SPLATS, _POSES = 7, 8, 11, 14
+# Of a row that is a number, a vector or a 3x3 matrix.
+_INNER_STRIDES = (), (1,), (3, 1)
 
 
 class Layers(NamedTuple):
@@ -99,7 +100,7 @@ class _Blend(torch.autograd.Function):
         return tuple(images)
 
     @staticmethod
-    @once_differentiable
+    @first_order
     def backward(ctx: Any, *by_images: Tensor | None) -> Any:
         job, (trace, order, *inputs), needs = ctx.job, ctx.saved_tensors, ctx.needs_input_grad[2:]
         tensors, layers, is_in_space = job.tensors, Layers(*inputs[:_SHIFTS]), job.optics is not None
@@ -117,9 +118,12 @@ class _Blend(torch.autograd.Function):
         # The gradients stay columns of one table, which projection's backward pass reads as they are.
         *parts, sizes, shifts = spans
         gradients: list[Any] = [None] * len(inputs)
+        strides = table.stride()[:-1]
         for index, span in [*enumerate(parts), (_SHIFTS, shifts)]:
             if span is not None and needs[index]:
-                gradients[index] = table[..., span[0] : span[1]].view(inputs[index].shape)
+                shape = inputs[index].shape
+                inner = _INNER_STRIDES[len(shape) - len(strides)]
+                gradients[index] = table.as_strided(shape, strides + inner, span[0])
         whole = {
             _SHIFTS - 1: backgrounds,
             _SPLATS: means,
@@ -135,7 +139,7 @@ class _Blend(torch.autograd.Function):
         return None, None, *gradients
 
 
-_apply: Any = _Blend.apply
+_apply = direct(_Blend)
 
 
 def _job(

@@ -6,11 +6,10 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from any3d import _native
 from any3d.splat._scene import take_degree
-from any3d.splat._tensors import Tensors, shape_of
+from any3d.splat._tensors import Tensors, first_order, shape_of
 
 
 class _Harmonics(torch.autograd.Function):
@@ -23,7 +22,7 @@ class _Harmonics(torch.autograd.Function):
         )
 
     @staticmethod
-    @once_differentiable
+    @first_order
     def backward(ctx: Any, by_sums: Tensor) -> Any:
         tensors = ctx.tensors
         arrays = *tensors.export(*ctx.saved_tensors), *tensors.export_rows(by_sums.numel() // 3, by_sums)

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from any3d import _native
 from any3d.splat._cameras import Cameras, UnscentedTransformParameters
 from any3d.splat._scene import Colors, Splats
-from any3d.splat._tensors import Tensors, is_recorded
+from any3d.splat._tensors import Tensors, direct, first_order, is_recorded
 
 _UPPER_TRIANGLE = [0, 1, 2, 4, 5, 8]
 _MEANS, _QUATS, _SCALES, _COVARS = range(4)
@@ -106,7 +105,7 @@ class _Project(torch.autograd.Function):
         return tuple(outputs)
 
     @staticmethod
-    @once_differentiable
+    @first_order
     def backward(ctx: Any, _radii: None, *by_rows: Tensor | None) -> Any:
         job, (seen, starts, splat_ids, *inputs) = ctx.job, ctx.saved_tensors
         needs = ctx.needs_input_grad[1 : 1 + _GRADIENTS]
@@ -139,7 +138,7 @@ class _Project(torch.autograd.Function):
         return None, *gradients, *[None] * (len(inputs) - _GRADIENTS)
 
 
-_apply: Any = _Project.apply
+_apply = direct(_Project)
 
 
 def project(

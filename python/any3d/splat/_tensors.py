@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.autograd import forward_ad
+from torch.autograd.function import once_differentiable
 
 from any3d._libraries import Call
 from any3d.splat._algebra import require_shape
@@ -58,7 +59,9 @@ class Tensors:
     def export_rows(self, rows: int, *tensors: Tensor | None) -> tuple[object, ...]:
         """A capsule for each tensor as a matrix, with no copy of one that is some columns of a wider table."""
         matrices = [None if it is None or rows == 0 else it.reshape(rows, -1) for it in tensors]
-        return self.export(*[it if it is None or 1 in (it.stride(1), it.shape[1]) else it.contiguous() for it in matrices])
+        return self.export(
+            *[it if it is None or 1 in (it.stride(1), it.shape[1]) else it.contiguous() for it in matrices]
+        )
 
     def wrap(self, results: Iterable[Any]) -> list[Any]:
         """The native code's results as tensors."""
@@ -104,3 +107,15 @@ def is_recorded(tensors: Iterable[Tensor | None]) -> bool:
             if tensor is not None and tensor.requires_grad:
                 return True
     return bool(forward_ad._current_level >= 0)
+
+
+def direct(function: type[torch.autograd.Function]) -> Any:
+    """A node's `apply`, without the steps for functorch, which takes none of these nodes."""
+    apply, wrapped = vars(torch._C._FunctionBase)["apply"].__get__(None, function), function.apply
+    return lambda *inputs: (wrapped if torch._C._are_functorch_transforms_active() else apply)(*inputs)
+
+
+def first_order(backward: Callable[..., Any]) -> Any:
+    """`once_differentiable`, which costs nothing unless a graph of the gradients is asked for."""
+    guarded = once_differentiable(backward)
+    return lambda ctx, *gradients: (guarded if torch.is_grad_enabled() else backward)(ctx, *gradients)

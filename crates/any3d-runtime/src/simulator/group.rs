@@ -45,7 +45,8 @@ pub(super) struct Group<'a> {
 
 impl<'a> Group<'a> {
     pub fn new<K: GroupKernel>(kernel: &'a K, group: usize, wave_width: u32) -> Result<Self, String> {
-        let mut shared = vec![Vec4([0_u32; 4]); K::SHARED_BYTES.div_ceil(16)];
+        let bytes = if wave_width == 64 { K::WAVE64_SHARED_BYTES } else { K::SHARED_BYTES };
+        let mut shared = vec![Vec4([0_u32; 4]); bytes.div_ceil(16)];
         poison(bytemuck::cast_slice_mut(&mut shared));
         let memory = shared.as_mut_ptr().cast();
         let start_lane = |index| {
@@ -56,7 +57,7 @@ impl<'a> Group<'a> {
             Ok(unsafe {
                 Coroutine::with_stack_unchecked(stack, move |yielder, _| {
                     let lane = SimulatedLane { yielder, group, index, group_size: K::LANES, wave_width };
-                    kernel.run(&lane, SharedMemory::from_raw(memory, K::SHARED_BYTES));
+                    kernel.run(&lane, SharedMemory::from_raw(memory, bytes));
                 })
             })
         };

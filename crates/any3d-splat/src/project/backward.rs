@@ -1,11 +1,14 @@
 //! From the gradients of rows to those of the scene.
 
 use any3d_device::Entry;
-use any3d_runtime::{Buffer, Device, Element, Result};
-use any3d_splat_kernels::project::{Ewa, ProjectBackward, Projection, Surfel, Unscented};
+use any3d_runtime::{Buffer, Device, Element, Out, Result};
+use any3d_splat_kernels::Rows;
+use any3d_splat_kernels::color::{CopyColorsBackward, PlainLayout};
+use any3d_splat_kernels::project::{Differentiable, Ewa, ProjectBackward, Surfel};
 
+use crate::colors::lanes;
 use crate::scene::Sizes;
-use crate::{Columns, KERNELS, Method, Projector, Scene, Visibility, check};
+use crate::{Colors, Columns, KERNELS, Method, Projector, Scene, Visibility, check};
 
 /// The gradients of the fields of [`Projected`](crate::Projected). Those that are empty are zeros.
 #[derive(Clone, Copy, Default)]
@@ -130,6 +133,11 @@ impl Projector {
         }
 
         let rows = sizes.rows(seen, starts);
+        // Without its own factor, a row's opacity does not depend on the splat's.
+        let wanted_opacities = outputs.opacities.len() * self.keeps_opacity as usize;
+        if !self.keeps_opacity {
+            device.clear(outputs.opacities.out())?;
+        }
         let adds_to_means = scene.color_gradients(device, (sizes, rows), colors, wanted, &mut outputs)?;
         macro_rules! launch {
             ($projection:expr) => {
@@ -151,7 +159,7 @@ impl Projector {
                         by_quats: outputs.quats.out(),
                         by_scales: outputs.scales.out(),
                         by_covariances: outputs.covariances.out(),
-                        by_opacities: outputs.opacities.out(),
+                        by_opacities: outputs.opacities.out().slice(0..wanted_opacities),
                         by_poses: outputs.poses.out(),
                     },
                 )
@@ -160,16 +168,51 @@ impl Projector {
         match self.method {
             Method::Ewa => launch!(Ewa { model: scene.cameras.model }),
             Method::Surfel => launch!(Surfel { has_world_normals: self.has_world_normals }),
-            Method::Unscented(points) => {
-                let prepared = scene.cameras.prepare(device)?;
-                launch!(Unscented { lenses: scene.cameras.lenses(&prepared), points })
+            Method::Unscented(_) => {
+                if !adds_to_means {
+                    device.clear(outputs.means.out())?;
+                }
+                device.clear(outputs.quats.out())?;
+                device.clear(outputs.scales.out())?;
+                self.opacity_gradients(
+                    device,
+                    scene,
+                    (sizes, rows),
+                    opacities,
+                    outputs.opacities.out().slice(0..wanted_opacities),
+                )
             }
         }?;
         Ok(outputs)
     }
+
+    /// Where footprints have no gradient, a row's opacity is a copy of its splat's, times any compensation.
+    fn opacity_gradients(
+        &self,
+        device: &Device,
+        scene: &Scene,
+        (sizes, rows): (Sizes, Rows),
+        by_rows: Columns,
+        output: Out<f32>,
+    ) -> Result<()> {
+        if output.is_empty() {
+            return Ok(());
+        }
+        let (bare, compensating) =
+            (Scene { colors: Colors::NONE, ..*scene }, Self { keeps_opacity: false, ..*self });
+        let factors = if self.is_antialiased {
+            compensating.project(device, &bare)?.opacities
+        } else {
+            device.allocate(0)?
+        };
+        let layout = PlainLayout { channels: check::divisor(1), is_per_image: false, rows };
+        let kernel =
+            CopyColorsBackward { layout, by_colors: by_rows, factors: factors.view(), by_values: output };
+        device.map(&KERNELS, lanes(sizes.batches, sizes), kernel)
+    }
 }
 
-fn launch<'a, P: Projection>(device: &Device, sizes: Sizes, kernel: ProjectBackward<'a, P>) -> Result<()>
+fn launch<'a, P: Differentiable>(device: &Device, sizes: Sizes, kernel: ProjectBackward<'a, P>) -> Result<()>
 where
     ProjectBackward<'a, P>: Entry,
 {

@@ -11,8 +11,6 @@ use crate::images;
 
 /// Bytes of scratch memory a lane. Any scratch is slow, so a kernel that needs some must earn it here.
 const SCRATCH_BUDGET: u64 = 0;
-/// Leaves room for four waves of 64 on a SIMD of an Instinct card.
-const VECTOR_REGISTER_BUDGET: u64 = 128;
 /// The ends of the names of the kernels that add floats atomically.
 const FLOAT_ATOMIC_KERNELS: &[&str] = &[
     "atomics",
@@ -44,6 +42,15 @@ struct Kernel {
 impl Kernel {
     fn number(&self, key: &str) -> u64 {
         self.metadata[key].as_u64().unwrap_or_else(|| panic!("{self} has no {key}"))
+    }
+
+    /// 128 leave room for four waves of 64 on a SIMD of an Instinct card. A kernel may have more if its LDS admits
+    /// so few waves that they all still fit.
+    fn register_budget(&self) -> u64 {
+        let (registers, simds) = if self.number(".wavefront_size") == 64 { (512, 4) } else { (1024, 2) };
+        let groups = (64 << 10) / self.number(".group_segment_fixed_size").max(1);
+        let waves = groups * self.signature.lanes / self.number(".wavefront_size");
+        (registers / waves.div_ceil(simds)).clamp(128, 256)
     }
 
     fn uses(&self, part: &str) -> bool {
@@ -123,7 +130,7 @@ fn registers_and_scratch_are_within_budget() {
             "{kernel}: {registers} vector registers, {scratch} bytes of scratch, {} instructions",
             kernel.instructions.len()
         );
-        assert!(registers <= VECTOR_REGISTER_BUDGET && scratch == SCRATCH_BUDGET, "{kernel}");
+        assert!(registers <= kernel.register_budget() && scratch == SCRATCH_BUDGET, "{kernel}");
         assert_eq!(kernel.number(".vgpr_spill_count"), 0, "{kernel}");
         assert_eq!(kernel.metadata[".uses_dynamic_stack"].as_bool(), Some(false), "{kernel}");
     }

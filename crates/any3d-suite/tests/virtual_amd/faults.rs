@@ -40,7 +40,7 @@ fn a_missing_barrier_is_a_race() {
 
 #[test]
 fn a_write_one_word_past_a_buffer_is_stopped() {
-    expect_everywhere("past-the-view", STOPPED, &[KERNEL, "trap"]);
+    expect_everywhere("past-the-view", STOPPED, &[KERNEL, "outside"]);
     expect_everywhere("past-the-allocation", STOPPED, &[KERNEL, "outside"]);
 }
 

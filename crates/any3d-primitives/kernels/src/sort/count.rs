@@ -4,8 +4,6 @@ use any3d_device::{GroupKernel, In, Lane, Out, SharedMemory, arguments, entry_po
 
 use super::{Digits, RADIX, SortKey};
 
-/// Long enough that adding to the totals costs little beside counting.
-const SPAN: usize = 64 * RADIX as usize;
 /// Loads that a lane has under way at once.
 const BATCH: usize = 8;
 
@@ -26,12 +24,18 @@ impl<'a, K: SortKey> CountDigits<'a, K> {
 
     /// The number of groups to launch.
     pub fn groups(&self) -> usize {
-        self.keys.len().div_ceil(SPAN)
+        self.keys.len().div_ceil(self.span_len())
+    }
+
+    /// Long enough that adding to the totals costs little beside counting, unless that would leave a GPU idle.
+    #[inline(always)]
+    fn span_len(&self) -> usize {
+        (self.keys.len() / 256).next_power_of_two().clamp(BATCH * RADIX as usize, 64 * RADIX as usize)
     }
 
     #[inline(always)]
     fn span(&self, group: usize) -> In<'a, K> {
-        self.keys.slice(group * SPAN..self.keys.len().min((group + 1) * SPAN))
+        self.keys.slice(group * self.span_len()..self.keys.len().min((group + 1) * self.span_len()))
     }
 
     /// Calls `count` with the place of the key's digit among the totals, for each pass.

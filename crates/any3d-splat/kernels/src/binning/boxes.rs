@@ -4,7 +4,7 @@ use any3d_device::math::{ceil, floor};
 use any3d_device::{Divisor, In, arguments};
 
 use super::{BLOCK, CELL_BLOCKS, LANES};
-use crate::shape::{Bounds, Shape, Surfels};
+use crate::shape::{Bounds, Shape, Silhouettes, Surfels};
 
 arguments! {
     /// What the cells are, and how closely a row is fitted to them. A row never leaves the tiles that its box touches.
@@ -17,6 +17,8 @@ arguments! {
         Ellipses,
         /// Blending's cells, within each surfel's own extent. Those near the eye's plane often miss all their tiles.
         Surfels,
+        /// Blending's cells, within each ellipsoid's image through a plain pinhole.
+        Silhouettes,
     }
 }
 
@@ -33,6 +35,8 @@ arguments! {
         pub opacities: In<'a, f32>,
         /// For [`Fit::Surfels`].
         pub maps: In<'a, [f32; 9]>,
+        /// For [`Fit::Silhouettes`].
+        pub silhouettes: Silhouettes<'a>,
         /// The image of each packed row. A row of no image is left out.
         pub row_images: In<'a, u64>,
         /// The number of dense rows in an image.
@@ -70,9 +74,22 @@ impl Span {
     }
 
     #[inline(always)]
+    fn narrowed(self, extent: [f32; 2]) -> Self {
+        let own = Self::of_pixels(extent, self.end);
+        Self { start: own.start.max(self.start), ..own }
+    }
+
+    #[inline(always)]
     pub fn len(&self) -> u32 {
         self.end.saturating_sub(self.start)
     }
+}
+
+#[inline(always)]
+fn may_reach(surfels: &Surfels, row: usize, blocks: [Span; 2]) -> bool {
+    let middle = blocks.map(|span| (span.start + span.end) as f32 * (BLOCK / 2) as f32);
+    let [x, y] = blocks.map(|span| (span.len() * (BLOCK / 2)) as f32 - 0.5);
+    Surfels::may_reach(&surfels.form(row, &middle), &Bounds { middle: [0.0; 2], reach: [x, y, 0.0, 0.0] })
 }
 
 impl Boxes<'_> {
@@ -138,25 +155,18 @@ impl Boxes<'_> {
             let per_tile = if self.fit == Fit::Tiles { 1 } else { self.tile / BLOCK };
             Span { start: (tiles.start * per_tile).min(limit), end: (tiles.end * per_tile).min(limit) }
         };
-        if self.fit == Fit::Surfels { self.fit_surfel(row, [span(0), span(1)]) } else { [span(0), span(1)] }
-    }
-
-    #[inline(always)]
-    fn fit_surfel(&self, row: usize, tiles: [Span; 2]) -> [Span; 2] {
+        let tiles = [span(0), span(1)];
         let surfels = Surfels { centres: self.centres, maps: self.maps, opacities: self.opacities };
-        let extent = surfels.extent(row);
-        let narrowed = |axis: usize| {
-            let own = Span::of_pixels(extent[axis], tiles[axis].end);
-            Span { start: own.start.max(tiles[axis].start), ..own }
+        let extent = match self.fit {
+            Fit::Surfels => surfels.extent(row),
+            Fit::Silhouettes => self.silhouettes.extent(row, self.splats, self.opacities.get(row)),
+            _ => None,
         };
-        let spans = [narrowed(0), narrowed(1)];
-        let middle = spans.map(|span| (span.start + span.end) as f32 * (BLOCK / 2) as f32);
-        let [x, y] = spans.map(|span| (span.len() * (BLOCK / 2)) as f32 - 0.5);
-        let bounds = Bounds { middle: [0.0; 2], reach: [x, y, 0.0, 0.0] };
-        if extent[0][1].is_finite() || Surfels::may_reach(&surfels.form(row, &middle), &bounds) {
-            return spans;
+        match extent {
+            Some(extent) => [tiles[0].narrowed(extent[0]), tiles[1].narrowed(extent[1])],
+            None if self.fit == Fit::Surfels && !may_reach(&surfels, row, tiles) => [Span::default(); 2],
+            None => tiles,
         }
-        [Span::default(); 2]
     }
 
     #[inline(always)]

@@ -199,8 +199,7 @@ impl<S: Shape, W: Width> BlendBackward<'_, S, W> {
                 sizes = [sizes[0] + x, sizes[1] + y];
             }
         }
-        let sums: Sums =
-            core::array::from_fn(|part| if part < S::FLOATS { total(columns[part]) } else { 0.0 });
+        let sums: Sums = core::array::from_fn(|part| if part < S::SUMS { total(columns[part]) } else { 0.0 });
         let gradients = self.shape.gradients(splat.row as usize, frame, &splat.form, &sums, sizes);
         for (column, &value) in gradients[..S::COLUMNS].iter().enumerate() {
             self.add(splat.row, column, value);
@@ -233,7 +232,8 @@ fn dot(left: &[f32; PIXELS], right: &[f32; PIXELS]) -> f32 {
 impl<S: Shape, W: Width> GroupKernel for BlendBackward<'_, S, W> {
     const LANES: u32 = LANES;
     const REGISTERS: u32 = if W::FEATURES == Wide::FEATURES { 168 } else { S::REGISTERS[1] };
-    const SHARED_BYTES: usize = Wave::<S, W>::SHARED_BYTES;
+    const SHARED_BYTES: usize = Wave::<S, W>::shared_bytes(2);
+    const WAVE64_SHARED_BYTES: usize = Wave::<S, W>::shared_bytes(1);
 
     fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {
         let wave = Wave::new(self, lane, &mut shared);

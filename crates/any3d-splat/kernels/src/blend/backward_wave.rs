@@ -19,25 +19,24 @@ use crate::shape::{SIDE, Shape, Sums};
 const ROUND: usize = 8;
 
 /// The vectors for one splat: a weight and a pull for each of two pixels below each other, so that a column takes
-/// four loads, and filler that spreads two splats over the banks.
-const SHARES: u32 = PIXELS as u32 / 2 + 4;
-
-const MAX_WAVES: u32 = LANES / 32;
+/// four loads, and filler that spreads the splats over the banks.
+const SHARES: u32 = PIXELS as u32 / 2 + 1;
 
 pub(super) struct Wave<'k, 'a, S: Shape, W: Width> {
     kernel: &'k BlendBackward<'k, S, W>,
-    queue: Queue<'a, S, W>,
+    queue: Queue<'a, S, W, true>,
     shares: Shared<'a, Vec4<f32>>,
     /// Planes of a vector for each pixel: its features' gradients, and then its ray unless that is on the grid.
     table: Shared<'a, Vec4<f32>>,
 }
 
-/// The sums of four values over neighbouring lanes, of which each lane gets the one of its own number.
+/// The sums of four values over a splat's lanes, which lie [`ROUND`] apart. Each gets the one of its own number.
 #[inline(always)]
 #[track_caller]
 fn deal_sums(lane: &impl Lane, [a, b, c, d]: [f32; 4]) -> f32 {
     let own = lane.index_in_wave();
     let trade = |bit: u32, low: f32, high: f32| {
+        let bit = bit * ROUND as u32;
         let (kept, given) = if own & bit == 0 { (low, high) } else { (high, low) };
         kept + lane.shuffle_f32(given, own ^ bit)
     };
@@ -49,19 +48,16 @@ impl<'k, 'a, S: Shape, W: Width> Wave<'k, 'a, S, W> {
     const QUADS: usize = W::FEATURES.div_ceil(4);
     const TABLE: u32 = ((Self::QUADS + !S::IS_ON_GRID as usize) * PIXELS) as u32;
 
-    pub const SHARED_BYTES: usize =
-        Queue::<S, W>::SHARED_BYTES + (MAX_WAVES * 16 * (Self::TABLE + ROUND as u32 * SHARES)) as usize;
+    /// For a group of this many waves.
+    pub const fn shared_bytes(waves: u32) -> usize {
+        Queue::<S, W, true>::SHARED_BYTES + (waves * 16 * (Self::TABLE + ROUND as u32 * SHARES)) as usize
+    }
 
     #[inline(always)]
     pub fn new(kernel: &'k BlendBackward<S, W>, lane: &impl Lane, shared: &mut SharedMemory<'a>) -> Self {
-        let (queue, shares) = (Queue::new(lane, shared), ROUND as u32 * SHARES);
-        let table = shared.take(MAX_WAVES * Self::TABLE).part(lane.wave() * Self::TABLE, Self::TABLE);
-        Self {
-            kernel,
-            queue,
-            table,
-            shares: shared.take(MAX_WAVES * shares).part(lane.wave() * shares, shares),
-        }
+        let queue = Queue::new(lane, shared);
+        let mut take = |len: u32| shared.take(LANES / lane.wave_width() * len).part(lane.wave() * len, len);
+        Self { kernel, queue, table: take(Self::TABLE), shares: take(ROUND as u32 * SHARES) }
     }
 
     #[inline(always)]
@@ -86,7 +82,8 @@ impl<'k, 'a, S: Shape, W: Width> Wave<'k, 'a, S, W> {
     #[inline(always)]
     fn add_round<const N: usize>(&self, lane: &impl Lane, frame: &S::Frame, first: u32, count: u32) {
         let (kernel, team) = (self.kernel, BLOCK / N as u32);
-        let (slot, member) = (lane.index_in_wave() / team, lane.index_in_wave() % team);
+        // Neighbouring lanes read the same pixels, which shared memory hands to all at once.
+        let (slot, member) = (lane.index_in_wave() % ROUND as u32, lane.index_in_wave() / ROUND as u32);
         // Lanes without a splat repeat the last one, and add nothing.
         let (is_adding, slot) = (slot < count && member < 4, slot.min(count - 1));
         let (splat, shares) = (self.queue.get(first + slot), self.shares.part(slot * SHARES, SHARES));
@@ -156,7 +153,7 @@ impl<'k, 'a, S: Shape, W: Width> Wave<'k, 'a, S, W> {
         self.fill_table(lane, &rays, &pixels);
 
         let has_depth_terms = self.kernel.has_depth_terms();
-        let mut pass = |splats: &Queue<S, W>, slot: u32, outputs: Shared<Vec4<f32>>| {
+        let mut pass = |splats: &Queue<S, W, true>, slot: u32, outputs: Shared<Vec4<f32>>| {
             let splat = splats.get(slot);
             let shares = pixels.pass::<S>(&rays, &splat, has_depth_terms);
             let (own, [weights, pulls]) = (lane.index_in_wave(), [shares.weights, shares.pulls]);

@@ -134,7 +134,7 @@ impl<S: Shape, W: Width> Blend<'_, S, W> {
 
     /// A lane's part of a block, with `N` pixels.
     #[inline(always)]
-    fn blend<const N: usize>(&self, lane: &impl Lane, queue: &Queue<S, W>, block: Block) {
+    fn blend<const N: usize>(&self, lane: &impl Lane, queue: &Queue<S, W, false>, block: Block) {
         let (selection, frame) = (self.lists.select(block), self.shape.frame(block.image, block.middle()));
         let rays =
             Rays::<N>::new((&self.shape, &frame), &self.canvas, block, |nth| own_pixel::<N>(lane, nth));
@@ -144,7 +144,7 @@ impl<S: Shape, W: Width> Blend<'_, S, W> {
                 return false;
             }
             let (count, mut slot) = (queue.refill(lane, self.fetch(block, &frame, &window, pick)), 0);
-            let stride = if is_light::<S, W>() { 4 } else { 1 };
+            let stride = if is_light::<S, W>() { 4 } else { 1 + (W::FEATURES <= Narrow::FEATURES) as u32 };
             while slot + stride <= count {
                 let splats = queue.part(slot, stride);
                 unroll::<4>(|nth| {
@@ -158,7 +158,7 @@ impl<S: Shape, W: Width> Blend<'_, S, W> {
                 slot += stride;
             }
             unroll::<3>(|nth| {
-                if stride > 1 && slot + (nth as u32) < count {
+                if nth + 1 < stride as usize && slot + (nth as u32) < count {
                     pixels.add::<S>(&rays, &queue.get(slot + nth as u32));
                 }
             });
@@ -171,7 +171,7 @@ impl<S: Shape, W: Width> Blend<'_, S, W> {
 impl<S: Shape, W: Width> GroupKernel for Blend<'_, S, W> {
     const LANES: u32 = LANES;
     const REGISTERS: u32 = if W::FEATURES == Wide::FEATURES { 128 } else { S::REGISTERS[0] };
-    const SHARED_BYTES: usize = Queue::<S, W>::SHARED_BYTES;
+    const SHARED_BYTES: usize = Queue::<S, W, false>::SHARED_BYTES;
 
     fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {
         let queue = Queue::new(lane, &mut shared);

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use any3d_device::{Lane, Shared, SharedMemory, Vec4, unroll};
 
-use super::features::MAX_FEATURES;
+use super::features::{MAX_FEATURES, for_each_feature};
 use super::walk::Pick;
 use super::{Features, LANES, Width};
 use crate::shape::{Form, Shape};
@@ -39,14 +39,18 @@ impl<W: Width> Splat<W> {
 }
 
 /// Room for a splat from each lane of one wave.
-pub(super) struct Queue<'a, S, W> {
+pub(super) struct Queue<'a, S, W, const IS_BACKWARD: bool> {
     vectors: Shared<'a, Vec4<f32>>,
     layout: PhantomData<(S, W)>,
 }
 
-impl<'a, S: Shape, W: Width> Queue<'a, S, W> {
-    /// The size of a splat: its form, its entry and row, and its features.
-    const VECTORS: u32 = (S::FLOATS + 2 + W::FEATURES).div_ceil(4) as u32;
+impl<'a, S: Shape, W: Width, const IS_BACKWARD: bool> Queue<'a, S, W, IS_BACKWARD> {
+    const FORM: usize = S::FLOATS[IS_BACKWARD as usize];
+
+    /// A splat's floats are what a pixel needs of its form, its entry, its features, its row, and the form's rest.
+    const ENTRY: usize = S::FLOATS[0];
+    const ROW: usize = Self::ENTRY + 1 + W::FEATURES;
+    const VECTORS: u32 = (Self::FORM + 1 + W::FEATURES + IS_BACKWARD as usize).div_ceil(4) as u32;
 
     /// For all waves of a group.
     pub const SHARED_BYTES: usize = 16 * (LANES * Self::VECTORS) as usize;
@@ -65,11 +69,12 @@ impl<'a, S: Shape, W: Width> Queue<'a, S, W> {
         if let Some(splat) = splat {
             let slot = (present & ((1 << lane.index_in_wave()) - 1)).count_ones();
             let vectors = self.vectors.part(slot * Self::VECTORS, Self::VECTORS);
-            let float = |at: usize| match at.checked_sub(S::FLOATS) {
-                None => splat.form[at],
-                Some(0) => f32::from_bits(splat.entry),
-                Some(1) => f32::from_bits(splat.row),
-                Some(after) => splat.features[(after - 2).min(W::FEATURES - 1)],
+            let float = |at: usize| match at {
+                _ if at < Self::ENTRY => splat.form[at],
+                _ if at == Self::ENTRY => f32::from_bits(splat.entry),
+                _ if at < Self::ROW => splat.features[at - Self::ENTRY - 1],
+                _ if at == Self::ROW => f32::from_bits(splat.row),
+                _ => splat.form[(at - W::FEATURES - 2).min(Self::FORM - 1)],
             };
             unroll::<8>(|vector| {
                 if vector < Self::VECTORS as usize {
@@ -93,21 +98,19 @@ impl<'a, S: Shape, W: Width> Queue<'a, S, W> {
 
     #[inline(always)]
     pub fn get(&self, slot: u32) -> Splat<W> {
-        let (vectors, mut floats) = (self.part(slot, 1).vectors, [[0.0; 4]; 8]);
+        let (vectors, mut floats) = (self.part(slot, 1).vectors, [[0.0; 4]; 9]);
         unroll::<8>(|vector| {
             if vector < Self::VECTORS as usize {
                 floats[vector] = vectors.get(vector as u32).0;
             }
         });
         let float = |at: usize| floats[at / 4][at % 4];
-        let (entry, row) = (float(S::FLOATS).to_bits(), float(S::FLOATS + 1).to_bits());
+        let (entry, row) = (float(Self::ENTRY).to_bits(), float(Self::ROW).to_bits());
         let mut splat: Splat<W> = Splat { form: Form::default(), entry, row, features: W::fill(0.0) };
-        unroll::<MAX_FEATURES>(|at| {
-            if at < S::FLOATS {
-                splat.form[at] = float(at);
-            }
-            if at < W::FEATURES {
-                splat.features[at] = float(S::FLOATS + 2 + at);
+        for_each_feature::<W>(|at| splat.features[at] = float(Self::ENTRY + 1 + at));
+        unroll::<{ size_of::<Form>() / 4 }>(|at| {
+            if at < Self::FORM {
+                splat.form[at] = float(if at < Self::ENTRY { at } else { at + W::FEATURES + 2 });
             }
         });
         splat

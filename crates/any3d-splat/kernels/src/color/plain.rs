@@ -66,6 +66,8 @@ arguments! {
         pub layout: PlainLayout<'a>,
         /// The rows' gradients.
         pub by_colors: Columns<'a>,
+        /// What each row's gradients are multiplied by, unless this is empty.
+        pub factors: In<'a, f32>,
         /// The splats' gradients.
         pub by_values: Out<'a, f32>,
     }
@@ -77,9 +79,10 @@ impl MapKernel for CopyColorsBackward<'_> {
         let (rows, (outer, splat, channel)) = (self.layout.rows, self.layout.locate(index));
         if splat < rows.splats {
             let images = if self.layout.is_per_image { outer..outer + 1 } else { rows.images(outer) };
-            let sum = images
-                .filter_map(|image| rows.row(image, splat))
-                .fold(0.0, |sum, row| sum + self.by_colors.at(row, channel));
+            let sum = images.filter_map(|image| rows.row(image, splat)).fold(0.0, |sum, row| {
+                sum + self.by_colors.at(row, channel)
+                    * if self.factors.is_empty() { 1.0 } else { self.factors.get(row) }
+            });
             self.by_values.set(self.layout.place(rows.dense(outer, splat), channel), sum);
         }
     }

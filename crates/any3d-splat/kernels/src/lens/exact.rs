@@ -6,6 +6,7 @@ use any3d_device::math::{atan2, fma, polynomial, sin_cos, sqrt};
 use super::camera::Camera;
 use super::distortion::{fisheye, quintic, solve};
 use super::{CameraModel, Lenses, Shutter};
+use crate::pose::Pose;
 
 /// A pinhole's distortion is not trusted where it shrinks the image more than this.
 const MIN_RADIAL_FACTOR: f32 = 0.8;
@@ -22,7 +23,7 @@ impl Lenses<'_> {
             CameraModel::Orthographic => return (camera.intrinsics.pixel([x, y]), true),
             _ if z <= 0.0 => return NOWHERE,
             CameraModel::Pinhole => {
-                let plain = [x / z, y / z];
+                let plain = [x * (1.0 / z), y * (1.0 / z)];
                 let (bent, factor) =
                     if self.is_distorted { camera.distortion.apply(plain) } else { (plain, 1.0) };
                 return (camera.intrinsics.pixel(bent), factor > MIN_RADIAL_FACTOR);
@@ -52,19 +53,26 @@ impl Lenses<'_> {
     }
 
     /// The pixel of a point in the world, and whether it lies within `margin` image sizes of the image.
+    /// `first` is the camera's pose at time zero.
     #[inline(always)]
-    pub(crate) fn observe(&self, camera: &Camera, point: Vec3, margin: f32) -> ([f32; 2], bool) {
+    pub(crate) fn observe(
+        &self,
+        (camera, first): (&Camera, &Pose),
+        point: Vec3,
+        margin: f32,
+    ) -> ([f32; 2], bool) {
         let is_near = |at: f32, size: f32| at >= -margin * size && at < fma(margin, size, size);
         let (mut time, mut rounds, mut is_found) = (0.0, 0, false);
+        let mut seen = first.apply(point);
         loop {
-            let (pixel, exists) = self.pixel(camera, camera.pose(time).apply(point));
+            let (pixel, exists) = self.pixel(camera, seen);
             is_found |= exists && is_near(pixel[0], self.size[0]) && is_near(pixel[1], self.size[1]);
             // A point that the first pose does not see gets a second chance with the last.
             let next = if is_found { self.time(pixel) } else { 1.0 };
             if self.shutter == Shutter::Global || next == time || rounds == SHUTTER_ROUNDS {
                 return (pixel, is_found);
             }
-            (time, rounds) = (next, rounds + is_found as u32);
+            (time, rounds, seen) = (next, rounds + is_found as u32, camera.pose(next).apply(point));
         }
     }
 

@@ -3,13 +3,12 @@
 use any3d_device::linear::{Mat3, Vec3};
 use any3d_device::{Element, GroupKernel, Lane, Out, SharedMemory, SoloLane, arguments, entry_point};
 
-use super::{Ewa, Footprint, Projection, Pull, Scene, Surfel, Unscented};
-use crate::pose::PoseGradient;
+use super::{Differentiable, Ewa, Footprint, Pull, Scene, Surfel};
 use crate::{Columns, ROW_LANES, Rows};
 
 arguments! {
     /// Takes a group for each [`ROW_LANES`] splats of each batch. Outputs that are empty are left out.
-    pub struct ProjectBackward<'a, P: Projection> {
+    pub struct ProjectBackward<'a, P: Differentiable> {
         /// As in the forward pass.
         pub projection: P,
         /// As in the forward pass.
@@ -45,14 +44,23 @@ arguments! {
     }
 }
 
+/// Sets an element or adds to it, unless the output is not wanted.
 #[inline(always)]
-fn set_if_wanted<T: Element>(output: Out<T>, index: usize, value: T) {
-    if !output.is_empty() {
-        output.set(index, value);
+fn put<const N: usize>(output: Out<[f32; N]>, index: usize, mut values: [f32; N], adds: bool)
+where
+    [f32; N]: Element,
+{
+    if output.is_empty() {
+        return;
     }
+    if adds {
+        let earlier = output.get(index);
+        (0..N).for_each(|at| values[at] += earlier[at]);
+    }
+    output.set(index, values);
 }
 
-impl<P: Projection> ProjectBackward<'_, P> {
+impl<P: Differentiable> ProjectBackward<'_, P> {
     /// The gradients from one row, with that of the splat's opacity.
     #[inline(always)]
     fn pull(&self, image: u32, source: usize, row: usize) -> (Pull, f32) {
@@ -75,45 +83,45 @@ impl<P: Projection> ProjectBackward<'_, P> {
     }
 
     #[inline(always)]
-    fn write(&self, index: usize, Pull { mean, quat, scale, covariance: Mat3 { x, y, z }, .. }: Pull) {
-        let earlier = if self.adds_to_means { self.by_means.get(index).into() } else { Vec3::ZERO };
-        set_if_wanted(self.by_means, index, (earlier + mean).to_array());
-        set_if_wanted(self.by_quats, index, quat.to_array());
-        set_if_wanted(self.by_scales, index, scale.to_array());
-        set_if_wanted(self.by_covariances, index, [x.x, x.y + y.x, x.z + z.x, y.y, y.z + z.y, z.z]);
+    fn write(
+        &self,
+        index: usize,
+        Pull { mean, quat, scale, covariance: Mat3 { x, y, z }, .. }: Pull,
+        adds: bool,
+    ) {
+        put(self.by_means, index, mean.to_array(), adds || self.adds_to_means);
+        put(self.by_quats, index, quat.to_array(), adds);
+        put(self.by_scales, index, scale.to_array(), adds);
+        put(self.by_covariances, index, [x.x, x.y + y.x, x.z + z.x, y.y, y.z + z.y, z.z], adds);
     }
 
+    /// Summing in the outputs costs nothing for one image, and spares the registers of the sums.
     #[inline(always)]
     fn visit(&self, lane: &impl Lane, batch: u32, splat: u32) {
-        let (source, mut sum, mut by_opacity) = (self.rows.dense(batch, splat), Pull::default(), 0.0);
-        for image in self.rows.images(batch) {
-            let (row, mut pose) = (self.rows.row(image, splat), PoseGradient::default());
-            if let Some(row) = row {
-                let (pull, more) = self.pull(image, source, row);
-                if self.is_sparse {
-                    self.write(row, pull);
-                }
-                (sum.mean, sum.quat, sum.scale) =
-                    (sum.mean + pull.mean, sum.quat + pull.quat, sum.scale + pull.scale);
-                (sum.covariance, by_opacity, pose) =
-                    (sum.covariance + pull.covariance, by_opacity + more, pull.pose);
-            }
+        let (source, images) = (self.rows.dense(batch, splat), self.rows.images(batch));
+        for image in images.clone() {
+            let (row, adds) = (self.rows.row(image, splat), image > images.start);
+            let (pull, by_opacity) = match row {
+                Some(row) => self.pull(image, source, row),
+                None => Default::default(),
+            };
             if !self.by_poses.is_empty() && lane.ballot(row.is_some()) != 0 {
-                pose.add_to(lane, self.by_poses, image);
+                pull.pose.add_to(lane, self.by_poses, image);
             }
-        }
-        if splat < self.rows.splats {
-            set_if_wanted(self.by_opacities, source, by_opacity);
-            if !self.is_sparse {
-                self.write(source, sum);
+            if row.is_some() || !adds && splat < self.rows.splats {
+                put(self.by_opacities.cast(), source, [by_opacity], adds);
+                if let Some(index) = if self.is_sparse { row } else { Some(source) } {
+                    let pull = if row.is_some() { P::finish(&self.scene, source, pull) } else { pull };
+                    self.write(index, pull, adds && !self.is_sparse);
+                }
             }
         }
     }
 }
 
-impl<P: Projection> GroupKernel for ProjectBackward<'_, P> {
+impl<P: Differentiable> GroupKernel for ProjectBackward<'_, P> {
     const LANES: u32 = ROW_LANES;
-    const REGISTERS: u32 = 128;
+    const REGISTERS: u32 = 80;
     const SHARED_BYTES: usize = 0;
 
     fn run(&self, lane: &impl Lane, _: SharedMemory<'_>) {
@@ -132,4 +140,3 @@ impl<P: Projection> GroupKernel for ProjectBackward<'_, P> {
 
 entry_point!(group project_ewa_backward: ProjectBackward<'_, Ewa>);
 entry_point!(group project_surfel_backward: ProjectBackward<'_, Surfel>);
-entry_point!(group project_unscented_backward: ProjectBackward<'_, Unscented<'_>>);

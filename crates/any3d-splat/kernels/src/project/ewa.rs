@@ -4,7 +4,7 @@ use any3d_device::arguments;
 use any3d_device::linear::{Mat3, Vec3};
 use any3d_device::math::fma;
 
-use super::{Footprint, Projection, Pull, Scene};
+use super::{Differentiable, Footprint, Projection, Pull, Scene};
 use crate::lens::CameraModel;
 use crate::lens::linearised::Linearised;
 use crate::pose::{Pose, PoseGradient};
@@ -82,7 +82,9 @@ impl Projection for Ewa {
         let (radii, shape) = (scene.radii(source, flat, compensation)?, Mat3 { x: conic, ..Mat3::ZERO });
         scene.admit(Footprint { radii, centre, depth: point.z, compensation, shape, normal: Vec3::ZERO })
     }
+}
 
+impl Differentiable for Ewa {
     #[inline(always)]
     fn pull(&self, scene: &Scene, image: u32, source: usize, by: &Footprint) -> Pull {
         let (pose, mean) = (scene.pose(image), Vec3::from(scene.means.get(source)));
@@ -99,13 +101,17 @@ impl Projection for Ewa {
         let mut by_point = lens.gradient(by.centre, [pose.linear * by_map[0], pose.linear * by_map[1]]);
         by_point.z += by.depth;
         let linear = jacobian[0].outer(by_map[0]) + jacobian[1].outer(by_map[1]) + by_point.outer(mean);
-        let mut pull = Pull {
+        Pull {
             mean: pose.linear.transposed_times(by_point),
             covariance: map[0].outer(weighted[0]) + map[1].outer(weighted[1]),
             pose: PoseGradient::new(linear, by_point),
             compensation: if scene.is_antialiased { compensation } else { 1.0 },
             ..Pull::default()
-        };
+        }
+    }
+
+    #[inline(always)]
+    fn finish(scene: &Scene, source: usize, mut pull: Pull) -> Pull {
         if scene.covariances.is_empty() {
             let (quat, scale) = scene.orientation(source);
             let by_axes = pull.covariance * quat.rotation().scale_columns(scale * 2.0);

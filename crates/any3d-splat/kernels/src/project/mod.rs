@@ -89,9 +89,18 @@ pub trait Projection: Argument {
 
     /// The footprint of the splat at `source`, if the image sees it.
     fn project(&self, scene: &Scene, image: u32, source: usize) -> Option<Footprint>;
+}
 
+/// A projection whose footprints have gradients.
+pub trait Differentiable: Projection {
     /// The gradients from a footprint that exists.
     fn pull(&self, scene: &Scene, image: u32, source: usize, by: &Footprint) -> Pull;
+
+    /// Carries a pull on to the quaternion and the scales, if it stopped at the covariance.
+    #[inline(always)]
+    fn finish(_: &Scene, _source: usize, pull: Pull) -> Pull {
+        pull
+    }
 }
 
 impl Scene<'_> {

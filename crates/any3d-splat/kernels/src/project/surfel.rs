@@ -4,7 +4,7 @@ use any3d_device::arguments;
 use any3d_device::linear::{Mat3, Vec3, vec3};
 use any3d_device::math::{ceil, fma, sqrt};
 
-use super::{Footprint, MAX_EXTENT, Projection, Pull, Scene};
+use super::{Differentiable, Footprint, MAX_EXTENT, Projection, Pull, Scene};
 use crate::lens::Intrinsics;
 use crate::pose::{Pose, PoseGradient};
 
@@ -87,7 +87,9 @@ impl Projection for Surfel {
                 * placed.side,
         })
     }
+}
 
+impl Differentiable for Surfel {
     #[inline(always)]
     fn pull(&self, scene: &Scene, image: u32, source: usize, by: &Footprint) -> Pull {
         let (pose, Intrinsics { focal, centre }) = (scene.pose(image), scene.intrinsics(image));

@@ -4,8 +4,8 @@ use any3d_device::linear::{Mat3, Vec3};
 use any3d_device::math::{fma, sqrt};
 use any3d_device::{arguments, rolled};
 
-use super::{Footprint, Projection, Pull, Scene};
-use crate::lens::Lenses;
+use super::{Footprint, Projection, Scene};
+use crate::lens::{Lenses, Shutter};
 
 arguments! {
     /// Where the seven points lie, how they are weighted, and which splats they let through.
@@ -46,7 +46,9 @@ impl Projection for Unscented<'_> {
     #[inline(always)]
     fn project(&self, scene: &Scene, image: u32, source: usize) -> Option<Footprint> {
         let (camera, mean) = (self.lenses.camera(image), Vec3::from(scene.means.get(source)));
-        let depth = camera.pose(0.5).apply(mean).z;
+        let first = camera.pose(0.0);
+        let depth =
+            if self.lenses.shutter == Shutter::Global { first } else { camera.pose(0.5) }.apply(mean).z;
         (scene.depths[0]..=scene.depths[1]).contains(&depth).then_some(())?;
         let (SigmaPoints { alpha, beta, kappa, margin, needs_all }, (quat, scale)) =
             (self.points, scene.orientation(source));
@@ -58,7 +60,7 @@ impl Projection for Unscented<'_> {
         let (mut middle, mut sum, mut squares, mut is_any_seen) = ([0.0; 2], [0.0; 2], [0.0; 3], false);
         for turn in rolled(7) {
             let point = if turn == 0 { mean } else { mean + axes.x };
-            let (pixel, is_seen) = self.lenses.observe(&camera, point, margin);
+            let (pixel, is_seen) = self.lenses.observe((&camera, &first), point, margin);
             (is_seen || !needs_all).then_some(())?;
             middle = if turn == 0 { pixel } else { middle };
             let (x, y) = (pixel[0] - middle[0], pixel[1] - middle[1]);
@@ -80,15 +82,5 @@ impl Projection for Unscented<'_> {
             shape: Mat3 { x: conic, ..Mat3::ZERO },
             normal: Vec3::ZERO,
         })
-    }
-
-    #[inline(always)]
-    fn pull(&self, scene: &Scene, image: u32, source: usize, _: &Footprint) -> Pull {
-        let compensation = if scene.is_antialiased {
-            self.project(scene, image, source).unwrap_or_default().compensation
-        } else {
-            1.0
-        };
-        Pull { compensation, ..Pull::default() }
     }
 }

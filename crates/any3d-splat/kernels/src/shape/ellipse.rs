@@ -22,7 +22,8 @@ arguments! {
 /// A form is the centre, the three quadratic terms of the exponent, and its constant.
 impl Shape for Ellipses<'_> {
     const REGISTERS: [u32; 2] = [64, 80];
-    const FLOATS: usize = 6;
+    const FLOATS: [usize; 2] = [6; 2];
+    const SUMS: usize = 6;
     const COLUMNS: usize = 8;
 
     type Frame = [f32; 2];

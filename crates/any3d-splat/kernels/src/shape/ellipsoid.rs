@@ -6,18 +6,19 @@
 
 use core::f32::consts::LOG2_E;
 
-use any3d_device::linear::{Mat3, Quat, Vec3, vec3};
+use any3d_device::linear::{Mat3, Quat, Vec3};
 use any3d_device::math::{fast_exp2, fast_log2, fast_recip, fast_rsqrt, fma, sqrt};
 use any3d_device::{Argument, Divisor, In, arguments, unroll};
 
 use super::quadric::{centred, evaluate, may_hold};
-use super::{Bounds, Form, MIN_EXPONENT, Ray, SIDE, SLACK, Shape, Sums, padded};
+use super::ratio::Ratio;
+use super::{Bounds, Form, Ray, SIDE, Shape, Sums, limit, padded};
 use crate::lens::Lenses;
 
 /// Thinner splats are this thick, so that squares of distances in their space stay finite.
 pub(super) const MIN_SCALE: f32 = 1e-12;
 
-/// Whether an image's rays share their origin, which saves a quarter of the arithmetic.
+/// Whether an image's rays share their origin, which saves half of the arithmetic.
 pub trait Origins: Argument {
     /// Whether they do.
     const IS_SHARED: bool;
@@ -79,11 +80,21 @@ pub struct Bundle {
     axes: Mat3,
 }
 
-/// The frame's origin and axes in the splat's space.
+/// Where a form has the frame's origin and axes in the splat's space. With a shared origin, a [`Ratio`] comes first.
 #[inline(always)]
-fn parts(form: &Form) -> (Vec3, Mat3) {
-    let part = |first: usize| vec3(form[first], form[first + 1], form[first + 2]);
-    (part(0), Mat3::from_rows(part(3), part(6), part(9)))
+const fn frame_start<O: Origins>() -> usize {
+    1 + if O::IS_SHARED { Ratio::FLOATS } else { 0 }
+}
+
+#[inline(always)]
+fn parts<O: Origins>(form: &Form) -> (Vec3, Mat3) {
+    let part = |nth: usize| Vec3::from(core::array::from_fn(|at| form[frame_start::<O>() + 3 * nth + at]));
+    (part(0), Mat3::from_rows(part(1), part(2), part(3)))
+}
+
+#[inline(always)]
+fn ratio(&[_, a, b, c, d, e, f, g, h, i, j, k, ..]: &Form) -> Ratio {
+    Ratio::from_floats([a, b, c, d, e, f, g, h, i, j, k])
 }
 
 /// The axes at a size at which their products with an origin stay finite.
@@ -95,7 +106,7 @@ fn unit_sized(axes: Mat3) -> Mat3 {
 /// The ray's origin and direction in the splat's space.
 #[inline(always)]
 fn line<O: Origins>(form: &Form, [x, y, across, down]: Ray) -> (Vec3, Vec3) {
-    let (origin, axes) = parts(form);
+    let (origin, axes) = parts::<O>(form);
     let origin = if O::IS_SHARED { origin } else { evaluate([origin, axes.y, axes.z], across, down) };
     (origin, evaluate([axes.x, axes.y, axes.z], x, y))
 }
@@ -111,10 +122,11 @@ impl<O: Origins> Ellipsoids<'_, O> {
     }
 }
 
-/// A form is the frame's origin and its axes, and the exponent's constant.
+/// A form starts with the exponent's constant.
 impl<O: Origins> Shape for Ellipsoids<'_, O> {
     const REGISTERS: [u32; 2] = [80, 128];
-    const FLOATS: usize = 13;
+    const FLOATS: [usize; 2] = if O::IS_SHARED { [1 + Ratio::FLOATS, 13 + Ratio::FLOATS] } else { [13; 2] };
+    const SUMS: usize = 10;
     const COLUMNS: usize = super::ELLIPSOID_COLUMNS;
     const IS_ON_GRID: bool = false;
     const HAS_ONE_ORIGIN: bool = O::IS_SHARED;
@@ -155,31 +167,46 @@ impl<O: Origins> Shape for Ellipsoids<'_, O> {
         let shrink = scales.get(0).map(|scale| fast_recip(scale.abs().max(MIN_SCALE)));
         let to_splat = turn.scale_columns(shrink.into());
         let (origin, axes) = (to_splat.transposed_times(frame.origin - mean), frame.axes * to_splat);
+        let mut form = Form::default();
+        form[0] = fast_log2(opacities.get(0));
         // Only scattered origins mind the axes' length.
-        let Mat3 { x: a, y: b, z: c } = if O::IS_SHARED { unit_sized(axes) } else { axes };
-        let constant = fast_log2(opacities.get(0));
-        [origin.x, origin.y, origin.z, a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, constant, 0.0]
+        let axes = if O::IS_SHARED { unit_sized(axes) } else { axes };
+        let frame: [f32; 12] = bytemuck::cast([origin, axes.x, axes.y, axes.z]);
+        unroll::<12>(|at| form[frame_start::<O>() + at] = frame[at]);
+        if O::IS_SHARED {
+            let (below, arm) = ([axes.x, axes.y, axes.z], origin * sqrt(0.5 * LOG2_E));
+            let floats = Ratio::new(below.map(|part| arm.cross(part)), below).to_floats();
+            unroll::<{ Ratio::FLOATS }>(|at| form[1 + at] = floats[at]);
+        }
+        form
     }
 
     #[inline(always)]
-    fn may_reach(form: &Form, &Bounds { middle, reach }: &Bounds) -> bool {
-        let ((origin, mut axes), mut limit) =
-            (parts(form), (form[12] - MIN_EXPONENT + SLACK) * (2.0 / LOG2_E));
-        if !O::IS_SHARED {
-            // A ray is no nearer than one from the frame's origin, less the distance between their origins.
-            let radius = fma(axes.y.length(), reach[2], fma(axes.z.length(), reach[3], sqrt(limit)));
-            (limit, axes) = (radius * radius, unit_sized(axes));
+    fn may_reach(form: &Form, &Bounds { middle, reach: [width, height, across, down] }: &Bounds) -> bool {
+        if O::IS_SHARED {
+            return may_hold(
+                |i, j| ratio(form).dots(middle, i, j),
+                limit(form[0]) * (0.5 * LOG2_E),
+                [width, height],
+            );
         }
-        let below = centred([axes.x, axes.y, axes.z], middle);
+        // A ray is no nearer than one from the frame's origin, less the distance between their origins.
+        let (origin, axes) = parts::<O>(form);
+        let radius = fma(axes.y.length(), across, fma(axes.z.length(), down, sqrt(limit(form[0]))));
+        let Mat3 { x, y, z } = unit_sized(axes);
+        let below = centred([x, y, z], middle);
         let above = below.map(|part| origin.cross(part));
-        may_hold(|i, j| (above[i].dot(above[j]), below[i].dot(below[j])), limit, [reach[0], reach[1]])
+        may_hold(|i, j| (above[i].dot(above[j]), below[i].dot(below[j])), radius * radius, [width, height])
     }
 
     #[inline(always)]
     fn exponent(form: &Form, ray: Ray) -> f32 {
+        if O::IS_SHARED {
+            return ratio(form).taken_from(form[0], ray[0], ray[1]);
+        }
         let (origin, direction) = line::<O>(form, ray);
         let moment = origin.cross(direction);
-        fma(moment.dot(moment) * fast_recip(direction.dot(direction)), -0.5 * LOG2_E, form[12])
+        fma(moment.dot(moment) * fast_recip(direction.dot(direction)), -0.5 * LOG2_E, form[0])
     }
 
     /// The first and second moments of the rays' nearest points, and the sum of the pulls.
@@ -207,7 +234,7 @@ impl<O: Origins> Shape for Ellipsoids<'_, O> {
     #[inline(always)]
     fn gradients(&self, _: usize, _: &Bundle, form: &Form, sums: &Sums, _: [f32; 2]) -> Sums {
         let mut gradients = *sums;
-        gradients[9] *= fast_exp2(-form[12]);
+        gradients[9] *= fast_exp2(-form[0]);
         gradients
     }
 }

@@ -4,12 +4,15 @@ mod ellipse;
 mod ellipsoid;
 mod ellipsoid_backward;
 mod quadric;
+mod ratio;
+mod silhouette;
 mod surfel;
 
 use any3d_device::Argument;
 pub use ellipse::Ellipses;
 pub use ellipsoid::{Central, Ellipsoids, Origins, Scattered};
 pub use ellipsoid_backward::{ELLIPSOID_COLUMNS, EllipsoidsBackward};
+pub use silhouette::Silhouettes;
 pub use surfel::Surfels;
 
 use crate::binning::BLOCK;
@@ -19,6 +22,12 @@ pub(crate) const MIN_EXPONENT: f32 = -7.994_353_3;
 
 /// A bound on a block's exponents may fall short by this much for rounding.
 const SLACK: f32 = 0.01;
+
+/// The squared distance, in standard deviations, at which alpha stops counting if its exponent starts at `constant`.
+#[inline(always)]
+fn limit(constant: f32) -> f32 {
+    (constant - MIN_EXPONENT + SLACK) * (2.0 * core::f32::consts::LN_2)
+}
 
 /// The number of pixels in a column of a block.
 pub(crate) const SIDE: usize = BLOCK as usize;
@@ -38,16 +47,18 @@ pub struct Bounds {
     pub reach: Ray,
 }
 
-/// What a shape works out once for a splat and a block. It uses the first [`Shape::FLOATS`].
-pub type Form = [f32; 14];
+/// What a shape works out once for a splat and a block.
+pub type Form = [f32; 24];
 
 /// Sums over pixels, or the gradients that are made of them. A shape uses the first few.
 pub type Sums = [f32; 16];
 
 /// The footprints of all rows.
 pub trait Shape: Argument {
-    /// How much of a [`Form`] it uses.
-    const FLOATS: usize;
+    /// How much of a [`Form`] its exponent needs, and how much its gradients do.
+    const FLOATS: [usize; 2];
+    /// How many [`Sums`] it makes of a column.
+    const SUMS: usize;
     /// The number of a row's gradients, a multiple of four.
     const COLUMNS: usize;
     /// The registers that narrow blending needs, forward and backward.

@@ -1,7 +1,7 @@
 //! Culls footprints whose squared distance is a ratio of two quadratics, as under a projective map.
 
 use any3d_device::linear::Vec3;
-use any3d_device::math::{fast_recip, fma};
+use any3d_device::math::{fast_recip, fma, sqrt};
 
 /// A vector that is affine in two coordinates: its value at zero, and its step along each.
 pub(super) type Affine = [Vec3; 3];
@@ -47,4 +47,18 @@ pub(super) fn may_hold(
     let is_within = (fma(x, yy, -y * xy).abs() < width * determinant)
         & (fma(y, xx, -x * xy).abs() < height * determinant);
     (is_on_edge | is_within) & (limit >= 0.0)
+}
+
+/// The least and the greatest ratio of two affine functions over a ball around zero, whose squared radius is `limit`.
+/// Each function is its slope and its constant. There are none if the second comes near zero.
+#[inline(always)]
+pub(super) fn outline(above: (Vec3, f32), below: (Vec3, f32), limit: f32) -> Option<[f32; 2]> {
+    // Measured from the ratio at zero, the two terms of the size do not cancel.
+    let middle = above.1 * fast_recip(below.1);
+    let (slope, spread) = (above.0.plus_scaled(below.0, -middle), limit * below.0.dot(below.0));
+    let scale = limit * fast_recip(fma(below.1, below.1, -spread));
+    let offset = -slope.dot(below.0) * scale;
+    let half = sqrt(fma(offset, offset, slope.dot(slope) * scale));
+    (spread < 0.5 * below.1 * below.1 && half >= 0.0)
+        .then_some([middle + offset - half, middle + offset + half])
 }

@@ -6,8 +6,8 @@ use any3d_device::linear::{Mat3, Vec3, vec3};
 use any3d_device::math::{fast_exp2, fast_log2, fast_recip, fma, sqrt};
 use any3d_device::{In, arguments, unroll};
 
-use super::quadric::{Affine, centred, evaluate, may_hold};
-use super::{Bounds, Form, HALF, MIN_EXPONENT, Ray, SIDE, SLACK, Shape, Sums};
+use super::quadric::{Affine, centred, evaluate, may_hold, outline};
+use super::{Bounds, Form, HALF, Ray, SIDE, Shape, Sums, limit, padded};
 
 /// One over the variance of the Gaussian in the image.
 const FILTER: f32 = 2.0;
@@ -68,37 +68,25 @@ fn centred_map(map: [f32; 9], middle: [f32; 2]) -> Mat3 {
 }
 
 impl Surfels<'_> {
-    /// The least and the greatest pixel coordinates that a row may reach on each axis. They are infinite if it
-    /// reaches the eye's plane.
+    /// The least and the greatest pixel coordinates that a row may reach on each axis.
     #[inline(always)]
-    pub(crate) fn extent(&self, row: usize) -> [[f32; 2]; 2] {
-        let centre = self.centres.get(row);
-        let (Mat3 { x, y, z }, limit) =
-            (centred_map(self.maps.get(row), centre), limit(&self.form(row, &centre)));
-        let circle = vec3(limit, limit, -1.0);
-        let (scale, is_bounded) =
-            (fast_recip(z.dot(z.times(circle))), limit * fma(z.x, z.x, z.y * z.y) < 0.5 * z.z * z.z);
+    pub(crate) fn extent(&self, row: usize) -> Option<[[f32; 2]; 2]> {
+        let (centre, limit) = (self.centres.get(row), limit(fast_log2(self.opacities.get(row))));
+        let Mat3 { x, y, z } = centred_map(self.maps.get(row), centre);
+        let flat = |row: Vec3| (Vec3 { z: 0.0, ..row }, row.z);
         let along = |row: Vec3, centre: f32| {
-            let offset = row.dot(z.times(circle)) * scale;
-            let half = sqrt(fma(offset, offset, -row.dot(row.times(circle)) * scale).max(0.0));
-            let half =
-                if is_bounded { (offset.abs() + half).max(sqrt(limit / FILTER)) } else { f32::INFINITY };
-            [centre - half, centre + half]
+            let ([low, high], filter) = (outline(flat(row), flat(z), limit)?, sqrt(limit / FILTER));
+            Some([centre + low.min(-filter), centre + high.max(filter)])
         };
-        [along(x, centre[0]), along(y, centre[1])]
+        Some([along(x, centre[0])?, along(y, centre[1])?])
     }
-}
-
-/// The squared distance, in standard deviations, at which a form's alpha stops counting.
-#[inline(always)]
-fn limit(form: &Form) -> f32 {
-    (form[11] - MIN_EXPONENT + SLACK) * (2.0 / LOG2_E)
 }
 
 /// A form is [`meeting`], the centre, and the exponent's constant.
 impl Shape for Surfels<'_> {
     const REGISTERS: [u32; 2] = [80, 128];
-    const FLOATS: usize = 12;
+    const FLOATS: [usize; 2] = [12; 2];
+    const SUMS: usize = 12;
     const COLUMNS: usize = 16;
     const IS_SURFACE: bool = true;
 
@@ -121,18 +109,18 @@ impl Shape for Surfels<'_> {
         let Mat3 { x, y, z } = centred_map(maps.get(0), *middle);
         let (a, b, c, centre) =
             (x.cross(y), y.cross(z), z.cross(x), [centre[0] - middle[0], centre[1] - middle[1]]);
-        [a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, centre[0], centre[1], constant, 0.0, 0.0]
+        padded([a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, centre[0], centre[1], constant])
     }
 
     #[inline(always)]
     fn may_reach(form: &Form, &Bounds { middle, reach }: &Bounds) -> bool {
         let gap = |axis: usize| ((form[9 + axis] - middle[axis]).abs() - reach[axis]).max(0.0);
-        let is_filter_near = FILTER * fma(gap(0), gap(0), gap(1) * gap(1)) <= limit(form);
+        let is_filter_near = FILTER * fma(gap(0), gap(0), gap(1) * gap(1)) <= limit(form[11]);
         let met = centred(meeting(form), middle);
         let dots = |i: usize, j: usize| (fma(met[i].x, met[j].x, met[i].y * met[j].y), met[i].z * met[j].z);
         // A surfel of no area is parallel to every ray.
         let has_area = met[0].z.abs() + met[1].z.abs() + met[2].z.abs() > 0.0;
-        (may_hold(dots, limit(form), [reach[0], reach[1]]) | is_filter_near) & has_area
+        (may_hold(dots, limit(form[11]), [reach[0], reach[1]]) | is_filter_near) & has_area
     }
 
     #[inline(always)]
@@ -178,7 +166,7 @@ impl Shape for Surfels<'_> {
     #[inline(always)]
     fn gradients(&self, row: usize, middle: &[f32; 2], form: &Form, sums: &Sums, sizes: [f32; 2]) -> Sums {
         let Mat3 { x, y, z } = centred_map(self.maps.get(row), *middle);
-        let [a, b, c] = meeting(&core::array::from_fn(|part| sums[part]));
+        let [a, b, c] = meeting(&padded(*sums));
         let (by_x, by_y) = (y.cross(a) + c.cross(z), a.cross(x) + z.cross(b));
         let by_z = (b.cross(y) + x.cross(c)).plus_scaled(by_x, -middle[0]).plus_scaled(by_y, -middle[1]);
         let (u, v, w, by_opacity) = (by_x, by_y, by_z, sums[11] * fast_exp2(-form[11]));
