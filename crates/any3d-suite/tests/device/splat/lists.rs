@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use any3d::Device;
-use any3d::runtime::In;
+use any3d::runtime::{Backend, In};
 use any3d::splat::{Binner, Depth, Method, Renderer, RowBoxes, TileGrid, list_hits};
 use any3d_suite::devices;
 use fastrand::Rng;
@@ -48,7 +48,7 @@ fn the_binned_order_is_the_same_on_every_device() {
 }
 
 /// Checks `TileGrid` against a search of every tile, with boxes whose edges no rounding moves.
-fn check_tile_entries(len: usize, seen_every: usize, is_packed: bool) {
+fn check_tile_entries(devices: &[Device], len: usize, seen_every: usize, is_packed: bool) {
     const TILE: u32 = 16;
     let (grid, mut rng) = (TileGrid { images: 3, size: [4, 2] }, Rng::with_seed(1));
     let radii: Vec<_> =
@@ -79,7 +79,7 @@ fn check_tile_entries(len: usize, seen_every: usize, is_packed: bool) {
     let start = |tile: u64| sorted.partition_point(|(key, _)| key >> 32 < (tile / 8 * 16 + tile % 8)) as u32;
     assert!(entries.len() > 256);
 
-    for device in devices() {
+    for device in devices {
         let (radii, centres) = (device.upload(&radii).unwrap(), device.upload(&centres).unwrap());
         let (depths, images) = (device.upload(&depths).unwrap(), device.upload(&images).unwrap());
         let boxes = RowBoxes {
@@ -90,12 +90,12 @@ fn check_tile_entries(len: usize, seen_every: usize, is_packed: bool) {
         };
         // Sorting is the same for any number of rows, so only the few try both ways.
         for sorts in [false, true].into_iter().take(if seen_every == 1 { 2 } else { 1 }) {
-            let found = grid.intersect(&device, boxes, TILE, sorts).unwrap();
+            let found = grid.intersect(device, boxes, TILE, sorts).unwrap();
             let pairs = found.keys.download().unwrap().into_iter().zip(found.rows.download().unwrap());
             assert!(pairs.eq(if sorts { &sorted } else { &entries }.iter().copied()), "entries on {device}");
             assert!(found.counts.download().unwrap() == counts, "counts on {device}");
             if sorts {
-                let starts = grid.starts(&device, found.keys.view()).unwrap().download().unwrap();
+                let starts = grid.starts(device, found.keys.view()).unwrap().download().unwrap();
                 assert_eq!(starts, (0..24).map(start).collect::<Vec<_>>(), "{device}");
             }
         }
@@ -104,14 +104,22 @@ fn check_tile_entries(len: usize, seen_every: usize, is_packed: bool) {
 
 #[test]
 fn tile_entries_have_gsplats_keys() {
-    check_tile_entries(600, 1, false);
-    check_tile_entries(599, 1, true);
+    check_tile_entries(&devices(), 600, 1, false);
+    check_tile_entries(&devices(), 599, 1, true);
 }
 
 /// One group of 512 lanes places the groups of 256 rows.
 #[test]
 fn more_groups_of_rows_than_lanes_to_place_them() {
-    check_tile_entries(513 * 256, 251, false);
+    check_tile_entries(&devices(), 513 * 256, 251, false);
+}
+
+/// There are at most 4096 groups. The simulator would take seconds, so this is left to the real and virtual GPUs.
+#[test]
+fn so_many_rows_that_each_group_takes_several_turns() {
+    let mut devices = devices();
+    devices.retain(|device| device.info().backend != Backend::Simulator);
+    check_tile_entries(&devices, 4097 * 256 + 1, 251, false);
 }
 
 #[test]
