@@ -3,9 +3,9 @@
     python gsplat_parity.py FOLDER_OF_WORKLOADS_PY [PATTERN]
 
 Each line gives the PSNR of every image in dB, then the error of every gradient relative to its norm, with
-a ! on whatever misses 60 dB or 1e-3. A second line then tells how far gsplat's own figure moves when the means
-move by their last bit. PATTERN is a regular expression that picks cases by name. The exit
-status is 1 if a case misses or any3d fails; a case that gsplat itself cannot run is only reported.
+a ! on whatever misses 60 dB or 1e-3. A second line then tells how far gsplat's own figures move when the
+means move by their last bit. PATTERN is a regular expression that picks cases by name. The exit status is
+1 if a case misses or any3d fails; a case that gsplat itself cannot run is only reported.
 """
 
 import argparse

@@ -9,6 +9,9 @@ and give back the same kind of array.
 ((24, 3), (44, 3))
 """
 
+import importlib
+from types import ModuleType
+
 from any3d import compat
 from any3d._devices import Device, DeviceProblem, device_problems, devices, release_cached_memory
 from any3d._files import read_volume, write_mesh
@@ -34,3 +37,10 @@ __all__ = [
     "sample_grid",
     "write_mesh",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # These import PyTorch, so they wait until they are used.
+    if name in ("splat", "train"):
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

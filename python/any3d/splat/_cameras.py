@@ -103,7 +103,7 @@ def take_cameras(
     model: str = "pinhole",
     lens: Lens = PLAIN_LENS,
 ) -> Cameras:
-    """Checks the cameras of splats with these batch dimensions. Coefficients that the model lacks are ignored."""
+    """Checks the cameras of a batch of splats. Coefficients that the model lacks are ignored."""
     shape = (*batch, shape_of("viewmats", viewmats, "..., C, 4, 4")[-3])
     size = integer("width", size[0], 1), integer("height", size[1], 1)
     poses = tensors.take("viewmats", viewmats, (*shape, 4, 4), "..., C, 4, 4")

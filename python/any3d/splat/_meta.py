@@ -23,7 +23,7 @@ class Later:
 
 
 class Meta(dict[str, Any]):
-    """A dictionary in which some values, which rendering itself does not need, cost nothing until they are read."""
+    """A dictionary in which the values that rendering does not need cost nothing until they are read."""
 
     def __getitem__(self, key: str) -> Any:
         value = super().__getitem__(key)

@@ -91,7 +91,7 @@ def rasterize_to_pixels(
     packed: bool = False,
     absgrad: bool = False,
 ) -> tuple[Tensor, Tensor]:
-    """Blends (..., N) projected Gaussians, or (nnz,) packed ones, into (..., H, W, D) colours and their alphas.
+    """Blends (..., N) projected Gaussians, or (nnz,) packed ones, into (..., H, W, D) colours and alphas.
 
     A tile whose entry in `masks` is false shows the background alone.
     """
@@ -124,9 +124,9 @@ def rasterize_to_pixels_2dgs(
     absgrad: bool = False,
     distloss: bool = False,
 ) -> tuple[Tensor, ...]:
-    """Blends flat Gaussians into colours, alphas, normals, distortions and medians, the last two of the last channel.
+    """Blends flat Gaussians into colours, alphas, normals, and the last channel's distortions and medians.
 
-    `densify` is shaped like `means2d`, and only receives a gradient. The distortion is there whatever `distloss` is.
+    `densify` is shaped like `means2d`, and only receives a gradient. `distloss` is ignored.
     """
     it = _Arguments("means2d", means2d, opacities, isect_offsets, packed)
     centres, maps = it.take("means2d", means2d, 2), it.take("ray_transforms", ray_transforms, 3, 3)
@@ -167,7 +167,7 @@ def rasterize_to_pixels_eval3d(
     rolling_shutter: RollingShutterType = RollingShutterType.GLOBAL,
     viewmats_rs: Tensor | None = None,
 ) -> tuple[Tensor, Tensor]:
-    """Blends 3D Gaussians along each pixel's ray. Colours and opacities have (..., C, N) rows. `ut_params` is unused."""
+    """Blends 3D Gaussians along each pixel's ray. Colours and opacities have (..., C, N) rows."""
     it = _Arguments("means", means, opacities, isect_offsets)
     splats = take_splats(it.tensors, means, quats, scales, None)
     lens = Lens(
@@ -199,7 +199,7 @@ def rasterize_to_indices_in_range(
     isect_offsets: Tensor,
     flatten_ids: Tensor,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """The splat, pixel and image of each hit in a range of each tile's list, counted in `tile_size`^2 entries.
+    """The splat, pixel and image of each hit in a range of each tile's list, in steps of `tile_size`^2.
 
     `transmittances` has the (..., H, W) light that reaches that range.
     """

@@ -41,8 +41,8 @@ def fully_fused_projection(
     """Projects 3D Gaussians. See `rasterization`, but here `covars` are (..., N, 6) upper triangles.
 
     Returns:
-        Radii, means2d, depths, conics, and compensations or None, each for (..., C, N) rows. Packed, they have
-        (nnz,) rows and come after each row's batch, camera and splat. `opacities` only narrow the radii.
+        Radii, means2d, depths, conics, and compensations or None, each for (..., C, N) rows. Packed, they
+        have (nnz,) rows and come after each row's batch, camera and splat. `opacities` only narrow the radii.
     """
     if camera_model == "ftheta":
         raise ValueError("`camera_model` 'ftheta' needs `fully_fused_projection_with_ut`")
@@ -119,7 +119,7 @@ def fully_fused_projection_with_ut(
     rolling_shutter: RollingShutterType = RollingShutterType.GLOBAL,
     viewmats_rs: Tensor | None = None,
 ) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor | None]:
-    """Like `fully_fused_projection`, by the unscented transform through any lens and shutter. It has no gradient."""
+    """Like `fully_fused_projection`, by the unscented transform through any lens, with no gradient."""
     tensors = Tensors("means", means)
     splats = take_splats(tensors, means, quats, scales, opacities)
     lens = Lens(

@@ -79,9 +79,9 @@ def rasterization(
         backgrounds: (..., C, D).
         render_mode: "D" is the blended depth, and "ED" that over the alpha. Either is the last channel.
         sparse_grad: Whether means, rotations and scales get sparse gradients. It needs `packed`.
-        absgrad: Whether backward gives `meta["means2d"]` an `absgrad`: the sum of each pixel's absolute gradient.
+        absgrad: Whether backward gives `meta["means2d"]` an `absgrad`: the pixels' absolute gradients.
         channel_chunk: Ignored, as is `segmented`. Neither would change the result.
-        distributed: Whether each rank has a share of the splats, and renders all of them for its own C cameras.
+        distributed: Whether each rank has a share of the splats, and renders all for its own C cameras.
         covars: (..., N, 3, 3), in place of `quats` and `scales`.
         with_ut: Projects by the unscented transform, which distortion, "ftheta" and a rolling shutter need.
         with_eval3d: Evaluates each Gaussian in space, along each pixel's ray. With `with_ut`, that is 3DGUT.
@@ -115,7 +115,7 @@ def rasterization(
     if distributed:
         if absgrad or with_eval3d or given.is_per_image or splats.batch:
             raise ValueError(
-                "`distributed` allows neither `absgrad`, `with_eval3d`, `colors` for each camera nor batch dimensions"
+                "`distributed` allows no `absgrad`, `with_eval3d`, `colors` for each camera or batches"
             )
         gathered = [it if it is None else it.contiguous() for it in gather_cameras(*cameras.tensors)]
         cameras = cameras._replace(tensors=tuple(gathered))

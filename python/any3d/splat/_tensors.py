@@ -1,4 +1,4 @@
-"""Checks tensors and hands them to the native code, in few enough steps for a call of a fraction of a millisecond."""
+"""Checks tensors and hands them to the native code, in few steps, since a call takes under a millisecond."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Tensors:
     def take(
         self, name: str, tensor: Any, shape: Sequence[int], pattern: str, dtype: torch.dtype = torch.float32
     ) -> Tensor:
-        """The argument `name` as a contiguous tensor of `dtype`. It must have `shape`, which `pattern` explains."""
+        """The argument as a contiguous tensor of `dtype`. It must have `shape`, which `pattern` explains."""
         is_plain = type(tensor) in _PLAIN and tensor.layout is torch.strided and tensor.device == self.device
         if not is_plain:
             _require_tensor(name, tensor)
@@ -57,7 +57,7 @@ class Tensors:
         return tuple([None if tensor is None else export(tensor, queue) for tensor in tensors])
 
     def export_rows(self, rows: int, *tensors: Tensor | None) -> tuple[object, ...]:
-        """A capsule for each tensor as a matrix, with no copy of one that is some columns of a wider table."""
+        """A capsule for each tensor as a matrix, with no copy of one that is columns of a wider table."""
         matrices = [None if it is None or rows == 0 else it.reshape(rows, -1) for it in tensors]
         return self.export(
             *[it if it is None or 1 in (it.stride(1), it.shape[1]) else it.contiguous() for it in matrices]
@@ -101,7 +101,7 @@ def choice(name: str, value: object, choices: Sequence[str]) -> int:
 
 
 def is_recorded(tensors: Iterable[Tensor | None]) -> bool:
-    """Whether autograd must see a call on these. It refuses forward mode with a clear error, if it sees that."""
+    """Whether autograd must see a call on these. That includes forward mode, which it refuses clearly."""
     if torch.is_grad_enabled():
         for tensor in tensors:
             if tensor is not None and tensor.requires_grad:

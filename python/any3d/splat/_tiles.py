@@ -34,8 +34,8 @@ def isect_tiles(
         segmented: Changes nothing in the result, and is ignored, as is `gaussian_ids`.
 
     Returns:
-        Each splat's number of tiles, and for each entry its key and its splat among all. From its highest bits a
-        key has the image, the tile, and the depth's 32 bits. With `sort`, entries are in the order of their keys.
+        Each splat's number of tiles, and for each entry its key and its splat among all. From its highest
+        bits a key has the image, the tile, and the depth's 32 bits. With `sort`, the keys are in order.
     """
     tensors, pattern = Tensors("means2d", means2d), "nnz" if packed else "..., N"
     shape = shape_of("means2d", means2d, f"{pattern}, 2")[: 1 if packed else -1]

@@ -25,6 +25,9 @@ pub struct Layers<'py>(
     Option<(u32, [u32; 2], Capsule<'py>, Capsule<'py>, Capsule<'py>)>,
 );
 
+/// The side and the grid, the starts and the rows, and the mask.
+type HeldTiles<'a> = (u32, [u32; 2], [Held<'a, u32>; 2], Held<'a, u8>);
+
 struct HeldLayers<'a> {
     centres: Held<'a, [f32; 2]>,
     vectors: Held<'a, [f32; 3]>,
@@ -34,7 +37,7 @@ struct HeldLayers<'a> {
     depths: Held<'a, f32>,
     backgrounds: Held<'a, f32>,
     space: Option<(HeldSplats<'a>, HeldCameras<'a>)>,
-    tiles: Option<(u32, [u32; 2], [Held<'a, u32>; 2], Held<'a, u8>)>,
+    tiles: Option<HeldTiles<'a>>,
 }
 
 impl<'a> HeldLayers<'a> {

@@ -18,9 +18,11 @@ impl Pose {
         Self { linear, shift: vec3(m[3], m[7], m[11]) }
     }
 
+    /// The sums have gsplat's order. A surfel seen edge-on is so thin that its mean's last bit shows in gradients.
     #[inline(always)]
     pub fn apply(&self, point: Vec3) -> Vec3 {
-        self.linear * point + self.shift
+        let Mat3 { x, y, z } = self.linear.transposed();
+        (y * point.y).plus_scaled(x, point.x).plus_scaled(z, point.z) + self.shift
     }
 
     /// Where the camera stands.

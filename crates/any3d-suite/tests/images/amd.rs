@@ -9,8 +9,11 @@ use rmpv::Value;
 
 use crate::images;
 
-/// Bytes of scratch memory a lane. Any scratch is slow, so a kernel that needs some must earn it here.
-const SCRATCH_BUDGET: u64 = 0;
+/// LLVM may still declare the few bytes of scratch a lane that it set aside for spills and did not need.
+const UNUSED_SCRATCH: u64 = 64;
+/// The kernels whose arithmetic does not fit four waves on every target. They may have the registers of three.
+const THREE_WAVE_KERNELS: &[&str] =
+    &["bilateral_pixel_gradients", "blend_ellipsoids_wide", "project_ewa_backward"];
 /// The ends of the names of the kernels that add floats atomically.
 const FLOAT_ATOMIC_KERNELS: &[&str] = &[
     "atomics",
@@ -50,7 +53,8 @@ impl Kernel {
         let (registers, simds) = if self.number(".wavefront_size") == 64 { (512, 4) } else { (1024, 2) };
         let groups = (64 << 10) / self.number(".group_segment_fixed_size").max(1);
         let waves = groups * self.signature.lanes / self.number(".wavefront_size");
-        (registers / waves.div_ceil(simds)).clamp(128, 256)
+        let least = if THREE_WAVE_KERNELS.iter().any(|name| self.name.ends_with(name)) { 168 } else { 128 };
+        (registers / waves.div_ceil(simds)).clamp(least, 256)
     }
 
     fn uses(&self, part: &str) -> bool {
@@ -130,7 +134,14 @@ fn registers_and_scratch_are_within_budget() {
             "{kernel}: {registers} vector registers, {scratch} bytes of scratch, {} instructions",
             kernel.instructions.len()
         );
-        assert!(registers <= kernel.register_budget() && scratch == SCRATCH_BUDGET, "{kernel}");
+        assert!(registers <= kernel.register_budget(), "{kernel}");
+        assert!(
+            scratch <= UNUSED_SCRATCH
+                && !kernel.uses("scratch_")
+                && !kernel.uses("buffer_load")
+                && !kernel.uses("buffer_store"),
+            "{kernel}"
+        );
         assert_eq!(kernel.number(".vgpr_spill_count"), 0, "{kernel}");
         assert_eq!(kernel.metadata[".uses_dynamic_stack"].as_bool(), Some(false), "{kernel}");
     }

@@ -74,6 +74,7 @@ impl<K: SortKey> SortPass<'_, K> {
 
 impl<K: SortKey> GroupKernel for SortPass<'_, K> {
     const LANES: u32 = RADIX;
+    const REGISTERS: u32 = 80;
     const SHARED_BYTES: usize = TILE * (size_of::<K>() + 4)
         + 4 * ((MAX_WAVES + 1) * RADIX + 1) as usize
         + 2 * GroupScan::<u32>::SHARED_BYTES;

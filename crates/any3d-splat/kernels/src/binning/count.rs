@@ -69,6 +69,7 @@ impl CountCells<'_> {
 
 impl GroupKernel for CountCells<'_> {
     const LANES: u32 = LANES;
+    const REGISTERS: u32 = 40;
     const SHARED_BYTES: usize = GroupScan::<Tally>::SHARED_BYTES;
 
     fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {

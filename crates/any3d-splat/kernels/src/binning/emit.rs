@@ -70,6 +70,7 @@ impl EmitEntries<'_> {
 
 impl GroupKernel for EmitEntries<'_> {
     const LANES: u32 = LANES;
+    const REGISTERS: u32 = 48;
     const SHARED_BYTES: usize = 28 * LANES as usize + GroupScan::<u32>::SHARED_BYTES;
 
     fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {

@@ -189,6 +189,7 @@ impl<S: Shape, W: Width> BlendBackward<'_, S, W> {
     ) {
         let pulls = |column: usize| core::array::from_fn(|line| shares.pulls[line * SIDE + column]);
         let (mut columns, mut sizes) = ([[0.0; SIDE]; 16], [0.0; 2]);
+        #[allow(clippy::needless_range_loop)]
         for column in 0..SIDE {
             let sums = S::sum_column(&splat.form, |line| rays.get(line * SIDE + column), &pulls(column));
             unroll::<16>(|part| columns[part][column] = sums[part]);

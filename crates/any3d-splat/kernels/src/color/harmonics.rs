@@ -57,13 +57,17 @@ impl Harmonics<'_> {
         if self.is_per_image { self.rows.dense(image, splat) } else { self.rows.source(image, splat) }
     }
 
+    /// The coefficients, if each splat's are whole vectors.
+    #[inline(always)]
+    fn vectors(&self) -> Option<In<'_, Vec4<f32>>> {
+        self.coefficients.try_cast().filter(|_| self.stored.is_multiple_of(4))
+    }
+
     /// Four terms from `first` on, in three loads if they are aligned. A degree ends after one of them or after all.
     #[inline(always)]
     fn load(&self, owner: usize, first: usize) -> [Vec3; 4] {
         let start = owner * self.stored as usize + first;
-        if let Some(vectors) =
-            self.coefficients.try_cast::<Vec4<f32>>().filter(|_| self.stored.is_multiple_of(4))
-        {
+        if let Some(vectors) = self.vectors() {
             let vectors = vectors.slice(start / 4 * 3..start / 4 * 3 + 3);
             let [a, b, c] = [vectors.get(0).0, vectors.get(1).0, vectors.get(2).0];
             return [
@@ -129,7 +133,14 @@ impl MapKernel for EvaluateHarmonics<'_> {
     fn run(&self, index: usize) {
         let (image, splat) = self.harmonics.rows.locate_lane(index);
         if let Some(row) = self.harmonics.rows.row(image, splat) {
-            let sums = self.harmonics.look(image, splat).color.to_array();
+            // With the usual sizes for constants, all of a splat's loads start at once.
+            let sums = if [self.harmonics.stored, self.harmonics.used] == [16; 2]
+                && self.harmonics.vectors().is_some()
+            {
+                Harmonics { stored: 16, used: 16, ..self.harmonics }.look(image, splat).color.to_array()
+            } else {
+                self.harmonics.look(image, splat).color.to_array()
+            };
             self.colors.set(row, sums.map(|sum| if self.harmonics.is_clamped(sum) { 0.0 } else { sum }));
         }
     }
