@@ -255,3 +255,32 @@ def test_bad_arguments_in_3d(device, name, changes):
 @named([("distloss", {"distloss": True}), ("depth_mode", {"depth_mode": "mean", "render_mode": "RGB+D"})])
 def test_bad_arguments_in_2d(device, name, changes):
     assert_refused(splat.rasterization_2dgs, device, name, changes)
+
+
+def test_one_background_serves_all_images(device, method):
+    arguments, color = leaves(scene(10), device, ()), torch.tensor([0.2, 0.5, 0.9], device=device)
+    each = method[0](**arguments, backgrounds=color.repeat(len(arguments["viewmats"]), 1))[0]
+    assert torch.equal(method[0](**arguments, backgrounds=color)[0], each)
+
+
+def test_four_radial_coefficients_are_the_first_of_six(device):
+    arguments = leaves(scene(10), device, ()) | UT
+    six = torch.tensor([[0.1, -0.03, 0.01, 0.02, 0, 0]] * 2, device=device)
+    images = [splat.rasterization(**arguments, radial_coeffs=terms)[0] for terms in (six, six[:, :4])]
+    assert torch.equal(*images)
+
+
+def test_a_singular_pose_has_a_finite_gradient(device, method):
+    arguments = head_on([[0, 0, DISTANCE]], 0.3, 0.7) | {"colors": torch.ones(1, 4, 3), "sh_degree": 1}
+    arguments["viewmats"][0, 0, 0] = 0
+    finite_render(method[0], arguments, device)
+
+
+def test_normals_in_meta_do_not_depend_on_when_they_are_read(device):
+    arguments = leaves(scene(10), device, ("quats",))
+    early, late = (splat.rasterization_2dgs(**arguments)[-1] for _ in range(2))
+    expected = early["normals"]
+    arguments["viewmats"].zero_()
+    with torch.inference_mode():
+        found = late["normals"]
+    assert found.requires_grad and torch.equal(found, expected)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Literal, NamedTuple
 
+import torch
 from torch import Tensor
 
 from any3d.splat._tensors import Tensors, choice, integer, shape_of
@@ -121,6 +122,9 @@ def take_cameras(
         return tensors.take(name, values, (*shape, count), f"..., C, {count}")
 
     radial, tangential, prism = {"pinhole": (6, 2, 4), "fisheye": (4, 0, 0)}.get(model, (0, 0, 0))
+    given = lens.radial
+    if radial == 6 and isinstance(given, Tensor) and given.shape == (*shape, 4):
+        given = torch.nn.functional.pad(given, (0, 2))
     return Cameras(
         size,
         optics,
@@ -128,7 +132,7 @@ def take_cameras(
             poses,
             tensors.take_optional("viewmats_rs", lens.end_poses, (*shape, 4, 4), "..., C, 4, 4"),
             intrinsics,
-            coefficients("radial_coeffs", lens.radial, radial),
+            coefficients("radial_coeffs", given, radial),
             coefficients("tangential_coeffs", lens.tangential, tangential),
             coefficients("thin_prism_coeffs", lens.prism, prism),
         ),

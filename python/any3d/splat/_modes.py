@@ -14,6 +14,15 @@ RenderMode = Literal["RGB", "D", "ED", "RGB+D", "RGB+ED"]
 _MODES = ("RGB", "D", "ED", "RGB+D", "RGB+ED")
 
 
+def take_backgrounds(
+    tensors: Tensors, backgrounds: Tensor | None, images: tuple[int, ...], channels: int
+) -> Tensor | None:
+    """A colour for each image, from those or from one for all, which is all that gsplat takes when packed."""
+    if isinstance(backgrounds, Tensor) and backgrounds.shape == (channels,):
+        backgrounds = backgrounds.expand(*images, channels)
+    return tensors.take_optional("backgrounds", backgrounds, (*images, channels), "..., C, D")
+
+
 def take_mode(
     tensors: Tensors,
     mode: str,
@@ -26,5 +35,5 @@ def take_mode(
     choice("render_mode", mode, _MODES)
     if mode[0] != "R":
         colors, backgrounds = NO_COLORS, None
-    backgrounds = tensors.take_optional("backgrounds", backgrounds, (*images, colors.channels), "..., C, D")
+    backgrounds = take_backgrounds(tensors, backgrounds, images, colors.channels)
     return Canvas(images, size, colors.channels, mode[-1] == "D", mode[-2:] == "ED"), colors, backgrounds

@@ -14,6 +14,7 @@ from any3d.splat._cameras import (
     UnscentedTransformParameters,
     take_cameras,
 )
+from any3d.splat._modes import take_backgrounds
 from any3d.splat._scene import take_splats
 from any3d.splat._tensors import Tensors, integer, shape_of
 
@@ -40,9 +41,7 @@ class _Arguments:
 
     def colors(self, colors: Tensor, backgrounds: Tensor | None) -> tuple[Tensor, None, Tensor | None]:
         channels = shape_of("colors", colors, f"{self.pattern}, D")[-1]
-        backgrounds = self.tensors.take_optional(
-            "backgrounds", backgrounds, (*self.images, channels), "..., D"
-        )
+        backgrounds = take_backgrounds(self.tensors, backgrounds, self.images, channels)
         return self.take("colors", colors, channels), None, backgrounds
 
     def canvas(self, width: int, height: int, channels: int = 0) -> Canvas:

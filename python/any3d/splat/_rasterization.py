@@ -76,7 +76,7 @@ def rasterization(
         eps2d: The variance that is added in the image, which "antialiased" makes up for in the opacity.
         packed: Whether `meta` has rows only for the splats that each camera sees. That saves memory.
         tile_size: A multiple of 8. It decides `meta`'s tiles, and where a footprint may be cut off.
-        backgrounds: (..., C, D).
+        backgrounds: (..., C, D), or (D,) for all images.
         render_mode: "D" is the blended depth, and "ED" that over the alpha. Either is the last channel.
         sparse_grad: Whether means, rotations and scales get sparse gradients. It needs `packed`.
         absgrad: Whether backward gives `meta["means2d"]` an `absgrad`: the pixels' absolute gradients.
@@ -85,7 +85,7 @@ def rasterization(
         covars: (..., N, 3, 3), in place of `quats` and `scales`.
         with_ut: Projects by the unscented transform, which distortion, "ftheta" and a rolling shutter need.
         with_eval3d: Evaluates each Gaussian in space, along each pixel's ray. With `with_ut`, that is 3DGUT.
-        radial_coeffs: OpenCV's, (..., C, 6) for "pinhole" and (..., C, 4) for "fisheye".
+        radial_coeffs: OpenCV's, (..., C, 6) or the first 4 for "pinhole", and (..., C, 4) for "fisheye".
         tangential_coeffs: (..., C, 2).
         thin_prism_coeffs: (..., C, 4).
         viewmats_rs: The poses when a rolling shutter closes.

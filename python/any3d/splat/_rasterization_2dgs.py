@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, Literal
 
 import torch
@@ -67,7 +68,7 @@ def rasterization_2dgs(
         True, None, near_plane, far_plane, eps2d, radius_clip, False, bool(packed), True, True
     )
     rows = project(tensors, splats, shown, cameras, settings, sparse_grad)
-    shifts = torch.zeros_like(rows.centres, requires_grad=True) if torch.is_grad_enabled() else None
+    shifts = _shifts(rows) if torch.is_grad_enabled() else None
     image, alphas, normals, distortions, medians = blend(
         tensors,
         canvas,
@@ -84,17 +85,21 @@ def rasterization_2dgs(
     meta = describe(rows, rows, images, cameras.size, tile)
     meta.update(
         ray_transforms=rows.maps,
-        normals=Later(lambda: _camera_normals(rows, poses)),
+        normals=Later(partial(_camera_normals, rows, poses.clone(), torch.is_grad_enabled())),
         render_distort=distortions,
-        gradient_2dgs=Later(lambda: torch.zeros_like(rows.centres, requires_grad=True))
-        if shifts is None
-        else shifts,
+        gradient_2dgs=Later(partial(_shifts, rows)) if shifts is None else shifts,
     )
     return image, alphas, normals, from_depth, distortions, medians, meta
 
 
-def _camera_normals(rows: Rows, poses: Tensor) -> Tensor:
-    poses = poses[..., None, :, :] if rows.images is None else poses.view(-1, 4, 4)[rows.images]
-    # The world's normals count as the inverse pose's work, so the last row takes part, though it adds zero.
-    turns = poses[..., :3, :3] - poses[..., :3, 3:] * poses[..., 3:, :3]
-    return (turns * rows.vectors[..., None, :]).sum(-1)
+def _shifts(rows: Rows) -> Tensor:
+    return torch.zeros_like(rows.centres, requires_grad=True)
+
+
+def _camera_normals(rows: Rows, poses: Tensor, is_recorded: bool) -> Tensor:
+    """Works in the mode of the rendering, whatever the reader's is."""
+    with torch.inference_mode(False), torch.set_grad_enabled(is_recorded):
+        poses = poses[..., None, :, :] if rows.images is None else poses.view(-1, 4, 4)[rows.images]
+        # The world's normals count as the inverse pose's work, so the last row takes part. It adds zero.
+        turns = poses[..., :3, :3] - poses[..., :3, 3:] * poses[..., 3:, :3]
+        return (turns * rows.vectors[..., None, :]).sum(-1)

@@ -31,10 +31,13 @@ impl Pose {
         -(self.linear.inverse() * self.shift)
     }
 
-    /// The gradient from that of a point or a direction which the inverse of this map gave.
+    /// The gradient from that of a point or a direction which the inverse of this map gave, or zeros if it has none.
     #[inline(always)]
     pub fn inverse_gradient(&self, (result, w): (Vec3, f32), by_result: Vec3) -> PoseGradient {
         let (top, bottom) = (-self.linear.inverse().transposed_times(by_result), -self.eye().dot(by_result));
+        if !top.is_finite() {
+            return PoseGradient::default();
+        }
         PoseGradient { linear: top.outer(result), shift: top * w, last_row: (result * bottom, w * bottom) }
     }
 }

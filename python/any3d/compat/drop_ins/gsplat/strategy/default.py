@@ -104,6 +104,8 @@ class DefaultStrategy(Strategy):
         key = self.key_for_gradient
         _require(info, key, "width", "height", "n_cameras", "radii", "gaussian_ids")
         gradients: Tensor | None = getattr(info[key], "absgrad" if self.absgrad else "grad", None)
+        if gradients is None and self.absgrad and key != "means2d":
+            raise ValueError(f"`absgrad` needs `key_for_gradient` to be 'means2d', since {key!r} has none")
         if gradients is None:
             first = "render with `absgrad=True`" if self.absgrad else "call `step_pre_backward`"
             raise RuntimeError(f"info[{key!r}] has no gradient: {first}, and then call `backward`")
