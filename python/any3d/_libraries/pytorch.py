@@ -13,7 +13,6 @@ from any3d._libraries.base import STORED_TYPES, Allocate, Library
 from any3d._native import Array, Queue
 
 _STORED = {getattr(torch, name) for name in STORED_TYPES if hasattr(torch, name)}
-_MADE = ("float32", "int32", "int64", "uint8")
 _unpack_dual: Any = forward_ad.unpack_dual
 
 # The public call builds a Stream object, which takes as long as a kernel launch.
@@ -23,11 +22,8 @@ _current_stream: Callable[[int], int] = getattr(
 
 
 def _allocator(device: torch.device) -> Allocate:
-    # This is the quickest way to a new tensor.
-    makers = {name: torch.empty(0, dtype=getattr(torch, name), device=device).new_empty for name in _MADE}
-
     def allocate(shape: tuple[int, ...], dtype: str) -> tuple[object, int]:
-        block = makers[dtype](shape)
+        block = torch.empty(shape, dtype=getattr(torch, dtype), device=device)
         return block, block.data_ptr()
 
     return allocate
