@@ -21,6 +21,12 @@ _current_stream: Callable[[int], int] = getattr(
 )
 
 
+def check_tensor(name: str, value: object) -> None:
+    """Raises unless the argument `name`, of a function that takes no other library's arrays, is a tensor."""
+    if not isinstance(value, torch.Tensor):
+        raise TypeError(f"`{name}` must be a tensor, not {type(value).__name__}")
+
+
 def _allocator(device: torch.device) -> Allocate:
     def allocate(shape: tuple[int, ...], dtype: str) -> tuple[object, int]:
         block = torch.empty(shape, dtype=getattr(torch, dtype), device=device)

@@ -12,6 +12,7 @@ from torch.autograd import forward_ad
 from torch.autograd.function import once_differentiable
 
 from any3d._libraries import Call
+from any3d._libraries.pytorch import check_tensor
 from any3d.splat._algebra import require_shape
 
 _PLAIN = (Tensor, torch.nn.Parameter)
@@ -24,7 +25,7 @@ class Tensors:
     __slots__ = ("call", "device", "queue")
 
     def __init__(self, name: str, first: Tensor) -> None:
-        _require_tensor(name, first)
+        check_tensor(name, first)
         self.call, self.device = Call(name, first), first.device
         self.queue = self.call.queue
         self.call.library.check_call(name)
@@ -35,7 +36,7 @@ class Tensors:
         """The argument as a contiguous tensor of `dtype`. It must have `shape`, which `pattern` explains."""
         is_plain = type(tensor) in _PLAIN and tensor.layout is torch.strided and tensor.device == self.device
         if not is_plain:
-            _require_tensor(name, tensor)
+            check_tensor(name, tensor)
             self.call.prepare(name, tensor.detach())
         if tensor.shape != shape:
             require_shape(name, tensor, shape, pattern)
@@ -69,14 +70,9 @@ class Tensors:
         return [None if result is None else wrap(result, first) for result in results]
 
 
-def _require_tensor(name: str, value: object) -> None:
-    if not isinstance(value, Tensor):
-        raise TypeError(f"`{name}` must be a tensor, not {type(value).__name__}")
-
-
 def shape_of(name: str, tensor: Any, pattern: str) -> tuple[int, ...]:
     """The shape of a tensor that has at least the axes which `pattern` names."""
-    _require_tensor(name, tensor)
+    check_tensor(name, tensor)
     if tensor.ndim < pattern.count(",") + ("..." not in pattern):
         require_shape(name, tensor, (), pattern)
     return tuple(tensor.shape)

@@ -10,7 +10,8 @@ from torch import Tensor
 from any3d import _native
 from any3d._autograd import _gradient
 from any3d._libraries import Call
-from any3d.train._tensors import call_on, check_tensor
+from any3d._libraries.pytorch import check_tensor
+from any3d.train._tensors import call_on
 
 
 def _export(call: Call, *tensors: Tensor | None) -> Any:

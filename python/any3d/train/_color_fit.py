@@ -5,7 +5,7 @@ from __future__ import annotations
 import torch
 from torch import Tensor
 
-from any3d.train._tensors import check_tensor
+from any3d._libraries.pytorch import check_tensor
 
 
 def _monomials(colors: Tensor) -> Tensor:

@@ -5,11 +5,7 @@ from __future__ import annotations
 import torch
 
 from any3d._libraries import Call
-
-
-def check_tensor(name: str, value: object) -> None:
-    if not isinstance(value, torch.Tensor):
-        raise TypeError(f"`{name}` must be a tensor, not {type(value).__name__}")
+from any3d._libraries.pytorch import check_tensor
 
 
 def call_on(name: str, first: torch.Tensor) -> Call:

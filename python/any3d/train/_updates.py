@@ -8,7 +8,8 @@ from torch.autograd.graph import increment_version
 
 from any3d import _native
 from any3d._libraries import Call
-from any3d.train._tensors import call_on, check_tensor, export_as, export_floats
+from any3d._libraries.pytorch import check_tensor
+from any3d.train._tensors import call_on, export_as, export_floats
 
 _MAX_COPIES = 1024
 
