@@ -51,12 +51,14 @@ impl Error {
         self.path.as_deref()
     }
 
-    pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
-        Self { kind, path: None, message }
+    /// An error for a format that another crate defines. [`in_file`](Self::in_file) adds the file.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, path: None, message: message.into() }
     }
 
-    pub(crate) fn in_file(self, path: &Path) -> Self {
-        Self { path: Some(path.to_owned()), ..self }
+    /// The same error, with a message that starts with `path`.
+    pub fn in_file(self, path: impl AsRef<Path>) -> Self {
+        Self { path: Some(path.as_ref().to_owned()), ..self }
     }
 
     /// Prefixes the message with a place inside the file, such as a line or a field.

@@ -17,10 +17,14 @@
 mod error;
 mod io;
 mod mesh;
+mod ply;
 mod sample;
+mod splat;
 mod volume;
 
 pub use error::{Error, ErrorKind, Result};
+pub use io::write_atomically;
 pub use mesh::{Mesh, MeshFormat, write_mesh};
 pub use sample::{SampleType, Values};
+pub use splat::{SplatCloud, SplatFormat, SplatKind, read_splats, write_splats};
 pub use volume::{RawLayout, Volume, read_raw_volume, read_volume};

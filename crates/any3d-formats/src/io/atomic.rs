@@ -7,10 +7,29 @@ use std::path::Path;
 use crate::Result;
 use crate::error::bail;
 
-/// Runs `write` on a temporary file beside `path`, then renames that to `path`.
-pub(crate) fn write_atomically(
+/// Runs `write` on a temporary file beside `path`, syncs that to disk, and renames it to `path`.
+///
+/// Whatever fails, the power included, `path` holds either what it held before or all that was written.
+pub fn write_atomically(
+    path: impl AsRef<Path>,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    let path = path.as_ref();
+    replace(path, write, File::sync_all).map_err(|error| error.in_file(path))
+}
+
+/// [`write_atomically`] without the wait for the disk, for what is quick to make again.
+pub(crate) fn write_unsynced(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    replace(path, write, |_| Ok(()))
+}
+
+fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    finish: fn(&File) -> io::Result<()>,
 ) -> Result<()> {
     // A symbolic link is written through, not replaced.
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -20,7 +39,7 @@ pub(crate) fn write_atomically(
     let folder = target.parent().unwrap_or(&target);
     let fill = |file: &File| {
         let mut out = BufWriter::new(file);
-        write(&mut out).and_then(|()| out.flush())
+        write(&mut out).and_then(|()| out.flush()).and_then(|()| finish(file))
     };
     let mut names = tempfile::Builder::new();
     names.prefix(".any3d-");

@@ -3,13 +3,16 @@
 mod atomic;
 mod gzip;
 mod input;
+mod records;
 mod signature;
 
 use std::path::Path;
 
-pub(crate) use atomic::write_atomically;
+pub use atomic::write_atomically;
+pub(crate) use atomic::write_unsynced;
 pub(crate) use gzip::{Gunzip, MAX_DEFLATE_RATIO};
 pub(crate) use input::Input;
+pub(crate) use records::write_records;
 pub(crate) use signature::Signature;
 
 use crate::Result;

@@ -10,6 +10,7 @@ pub(crate) enum Signature {
     Nrrd,
     Npy,
     Xml,
+    Ply,
     /// Something that is not read, and its description.
     Other(&'static str),
 }
@@ -31,7 +32,7 @@ const PREFIXES: &[(&[u8], Signature)] = &[
     (b"# vtk DataFile", Signature::Other("a legacy VTK file (.vtk)")),
     (b"ObjectType", Signature::Other("a MetaImage file (.mha, .mhd)")),
     (b"\x89HDF", Signature::Other("an HDF5 file")),
-    (b"ply", Signature::Other("a PLY file")),
+    (b"ply", Signature::Ply),
     (b"glTF", Signature::Other("a GLB file")),
     (b"version https://git-lfs", Signature::Other("a Git LFS pointer (run `git lfs pull`)")),
     (b"\xff\xfe", Signature::Other("UTF-16 text (save it as UTF-8)")),
@@ -73,6 +74,7 @@ impl Signature {
             Self::Nrrd => "a NRRD file (.nrrd, .nhdr)",
             Self::Npy => "a NumPy array (.npy)",
             Self::Xml => "an XML file (such as .vti)",
+            Self::Ply => "a PLY file",
             Self::Other(description) => description,
         }
     }

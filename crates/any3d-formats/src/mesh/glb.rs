@@ -3,10 +3,11 @@
 use std::array;
 use std::io::{self, Write};
 
-use super::records::{push_floats, push_indices, write_records};
+use super::records::{push_floats, push_indices};
 use super::{Mesh, normalized};
 use crate::Result;
 use crate::error::bail;
+use crate::io::write_records;
 
 /// More than the headers and the JSON ever take.
 const MAX_OVERHEAD_BYTES: u64 = 2048;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::Mesh;
-use super::records::write_records;
+use crate::io::write_records;
 
 pub(super) fn write(out: &mut dyn Write, mesh: &Mesh) -> io::Result<()> {
     // Some readers refuse a file of no bytes, which an empty mesh would otherwise be.

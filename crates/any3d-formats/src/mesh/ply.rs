@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use super::Mesh;
-use super::records::{push_floats, push_indices, write_records};
+use super::records::{push_floats, push_indices};
+use crate::io::write_records;
 
 pub(super) fn write(out: &mut dyn Write, mesh: &Mesh) -> io::Result<()> {
     writeln!(out, "ply\nformat binary_little_endian 1.0\nelement vertex {}", mesh.vertices.len())?;

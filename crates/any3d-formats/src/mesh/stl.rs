@@ -3,10 +3,11 @@
 use std::array;
 use std::io::{self, Write};
 
-use super::records::{push_floats, write_records};
+use super::records::push_floats;
 use super::{Mesh, normalized};
 use crate::Result;
 use crate::error::bail;
+use crate::io::write_records;
 
 pub(super) fn check_size(mesh: &Mesh) -> Result<()> {
     if u32::try_from(mesh.faces.len()).is_err() {

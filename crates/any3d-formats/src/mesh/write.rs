@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Mesh, glb, obj, ply, stl};
 use crate::Result;
 use crate::error::error;
-use crate::io::{has_suffix, write_atomically};
+use crate::io::{has_suffix, write_unsynced};
 
 /// A file format for meshes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,7 +50,7 @@ fn write(path: &Path, mesh: &Mesh, format: MeshFormat) -> Result<()> {
         MeshFormat::Glb => glb::check_size(mesh)?,
     }
     mesh.validate()?;
-    write_atomically(path, |out| match format {
+    write_unsynced(path, |out| match format {
         MeshFormat::Ply => ply::write(out, mesh),
         MeshFormat::Obj => obj::write(out, mesh),
         MeshFormat::Stl => stl::write(out, mesh),

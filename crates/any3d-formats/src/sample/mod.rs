@@ -8,6 +8,7 @@ mod values;
 use std::io::Read;
 
 pub use sample_type::SampleType;
+pub(crate) use text::{Words, whole};
 pub use values::Values;
 
 use crate::Result;

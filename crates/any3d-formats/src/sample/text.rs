@@ -15,7 +15,7 @@ const MAX_WORD_BYTES: usize = 512;
 impl StoredArray {
     /// Reads `source` to its end, which must hold exactly the array's values.
     pub(super) fn decode_text(self, source: &mut dyn BufRead, line: u64) -> Result<Values> {
-        let words = Words { source, line, word: Vec::new() };
+        let words = Words::new(source, line);
         Ok(match self.sample {
             SampleType::Bool => Values::U8(self.parse(words, |w| whole::<u8>(w).map(|v| v.min(1)))?),
             SampleType::U8 => Values::U8(self.parse(words, whole)?),
@@ -60,21 +60,25 @@ impl StoredArray {
 }
 
 /// An integer in the range of `T`. `numpy.savetxt` spells them as `3.000e+00`.
-fn whole<T: TryFrom<i128>>(word: &str) -> Option<T> {
+pub(crate) fn whole<T: TryFrom<i128>>(word: &str) -> Option<T> {
     let from_float = || word.parse::<f64>().ok().filter(|v| v.fract() == 0.0).map(|v| v as i128);
     word.parse().ok().or_else(from_float)?.try_into().ok()
 }
 
 /// Splits a stream at white space. A line can be the whole volume, so none is buffered.
-struct Words<'a> {
+pub(crate) struct Words<'a> {
     source: &'a mut dyn BufRead,
-    line: u64,
-    word: Vec<u8>,
+    pub line: u64,
+    pub word: Vec<u8>,
 }
 
-impl Words<'_> {
+impl<'a> Words<'a> {
+    pub fn new(source: &'a mut dyn BufRead, line: u64) -> Self {
+        Self { source, line, word: Vec::new() }
+    }
+
     /// Moves to the next word; false at the end.
-    fn advance(&mut self) -> Result<bool> {
+    pub fn advance(&mut self) -> Result<bool> {
         self.word.clear();
         loop {
             let bytes = self.source.fill_buf()?;
