@@ -15,6 +15,7 @@
 //! ```
 
 mod error;
+mod image;
 mod io;
 mod mesh;
 mod ply;
@@ -23,6 +24,7 @@ mod splat;
 mod volume;
 
 pub use error::{Error, ErrorKind, Result};
+pub use image::{Channels, Image, ImageSamples, read_image, write_png};
 pub use io::write_atomically;
 pub use mesh::{Mesh, MeshFormat, write_mesh};
 pub use sample::{SampleType, Values};

@@ -2,6 +2,7 @@
 
 mod atomic;
 mod damaged;
+mod image;
 mod mesh;
 mod nifti;
 mod npy;

@@ -1,0 +1,46 @@
+//! JPEG, decoded strictly: missing or broken pixel data is an error, never a grey area.
+
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::errors::DecodeErrors;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+use super::{Channels, Image, exif, zeroed};
+use crate::error::error;
+use crate::{Error, Result};
+
+pub(super) fn decode(bytes: &[u8]) -> Result<Image> {
+    let (mut decoder, size) = open(bytes)?;
+    let (channels, space) = match decoder.input_colorspace() {
+        Some(ColorSpace::Luma) => (Channels::Grey, ColorSpace::Luma),
+        _ => (Channels::Rgb, ColorSpace::RGB),
+    };
+    // Only now strict: some cameras leave stray bytes between the headers, which harm no pixel.
+    decoder.set_options(options().set_strict_mode(true).jpeg_set_out_colorspace(space));
+    let mut samples = zeroed(size, channels.count())?;
+    decoder.decode_into(&mut samples).map_err(explain)?;
+    let exif_orientation = exif::orientation(decoder.exif().map(Vec::as_slice));
+    Ok(Image { exif_orientation, ..Image::new(size, channels, samples) })
+}
+
+fn options() -> DecoderOptions {
+    DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX)
+}
+
+pub(super) fn open(bytes: &[u8]) -> Result<(JpegDecoder<ZCursor<&[u8]>>, [u32; 2])> {
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options().set_strict_mode(false));
+    decoder.decode_headers().map_err(explain)?;
+    let (width, height) = decoder.dimensions().unwrap_or_default();
+    Ok((decoder, [width as u32, height as u32]))
+}
+
+fn explain(cause: DecodeErrors) -> Error {
+    match cause {
+        _ if cause.is_recoverable_eof() => error!(Truncated, "the JPEG file is truncated"),
+        DecodeErrors::Unsupported(scheme) => {
+            error!(Unsupported, "this kind of JPEG is not read; save it as ordinary JPEG or PNG ({scheme:?})")
+        }
+        _ => error!(Invalid, "the JPEG file is damaged: {}", cause.to_string().trim()),
+    }
+}
