@@ -14,6 +14,7 @@
 //! # Ok::<(), any3d_formats::Error>(())
 //! ```
 
+mod capture;
 mod error;
 mod image;
 mod io;
@@ -23,6 +24,7 @@ mod sample;
 mod splat;
 mod volume;
 
+pub use capture::{Camera, Capture, Lens, Photo, View, read_capture};
 pub use error::{Error, ErrorKind, Result};
 pub use image::{Channels, Image, ImageSamples, read_image, write_png};
 pub use io::write_atomically;

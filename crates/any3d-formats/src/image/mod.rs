@@ -10,6 +10,7 @@ pub use self::png::write_png;
 #[allow(unused_imports)]
 pub(crate) use read::decode_image;
 pub use read::read_image;
+pub(crate) use read::read_image_size;
 
 use crate::Result;
 use crate::error::bail;

@@ -72,6 +72,21 @@ pub(crate) fn decode_image(bytes: &[u8]) -> Result<Image> {
     }
 }
 
+/// The size that an image's header states.
+pub(crate) fn read_image_size(path: &Path) -> Result<[u32; 2]> {
+    /// Enough for all but the longest metadata.
+    const USUAL_HEADER_BYTES: u64 = 1 << 17;
+    let size_within = |limit| {
+        let bytes = read_start(path, limit)?;
+        match Format::of(&bytes)? {
+            Format::Jpeg => Ok(jpeg::open(&bytes)?.1),
+            Format::Png => png::size(&bytes),
+            Format::Webp => Ok(webp::open(&bytes)?.1),
+        }
+    };
+    size_within(USUAL_HEADER_BYTES).or_else(|_| size_within(u64::MAX)).map_err(|error| error.in_file(path))
+}
+
 /// Up to `limit` bytes of a file, if it opens as an image.
 fn read_start(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut input = Input::open(path)?;

@@ -1,0 +1,71 @@
+//! Typed access to a JSON object, with errors that name the key.
+
+use std::array::from_fn;
+
+use serde_json::Value;
+
+use crate::Result;
+use crate::error::{error, quoted};
+
+/// Absent and null fields are `None`.
+#[derive(Clone, Copy)]
+pub(super) struct Fields<'a>(pub &'a Value);
+
+impl<'a> Fields<'a> {
+    pub fn has(self, key: &str) -> bool {
+        !self.0[key].is_null()
+    }
+
+    pub fn flag(self, key: &str) -> Result<bool> {
+        let flag = |value: &Value| value.as_bool().or(number(value).map(|number| number != 0.0));
+        Ok(self.get(key, "true or false", flag)?.unwrap_or(false))
+    }
+
+    pub fn number(self, key: &str) -> Result<Option<f64>> {
+        self.get(key, "a number", number)
+    }
+
+    pub fn numbers(self, key: &str) -> Result<Option<Vec<f64>>> {
+        self.get(key, "a list of numbers", numbers)
+    }
+
+    pub fn text(self, key: &str) -> Result<Option<&'a str>> {
+        self.get(key, "a string", Value::as_str)
+    }
+
+    pub fn texts(self, key: &str) -> Result<Vec<&'a str>> {
+        let texts = |value: &'a Value| value.as_array()?.iter().map(Value::as_str).collect();
+        Ok(self.get(key, "a list of strings", texts)?.unwrap_or_default())
+    }
+
+    /// The first three rows. A fourth must be that of an affine map, which a transposed matrix's is not.
+    pub fn matrix(self, key: &str) -> Result<Option<[[f64; 4]; 3]>> {
+        self.get(key, "3 rows of 4 numbers, or 4 rows with 0, 0, 0, 1 last", |value| {
+            let row = |row| numbers(row)?.try_into().ok();
+            let rows: Vec<[f64; 4]> = value.as_array()?.iter().map(row).collect::<Option<_>>()?;
+            let is_affine = |last: &[f64; 4]| last[..3].iter().all(|value| value.abs() < 1e-4);
+            (rows.len() == 3 || rows.len() == 4 && is_affine(&rows[3])).then(|| from_fn(|index| rows[index]))
+        })
+    }
+
+    fn get<T>(
+        self,
+        key: &str,
+        expected: &str,
+        convert: impl Fn(&'a Value) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let value = &self.0[key];
+        let wrong =
+            || error!(Invalid, "`{key}` is {}, but it must be {expected}", quoted(&value.to_string()));
+        self.has(key).then(|| convert(value).ok_or_else(wrong)).transpose()
+    }
+}
+
+/// Some converters write numbers as strings.
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number: &f64| number.is_finite())
+}
+
+fn numbers(value: &Value) -> Option<Vec<f64>> {
+    value.as_array()?.iter().map(number).collect()
+}
