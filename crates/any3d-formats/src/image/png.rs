@@ -8,7 +8,7 @@ use png::{BitDepth, ColorType, Compression, Decoder, DecodingError, Encoder, Tra
 
 use super::{Channels, Image, ImageSamples, checked_pixel_count, exif, zeroed};
 use crate::error::{bail, error};
-use crate::io::write_atomically;
+use crate::io::write_unsynced;
 use crate::{Error, Result};
 
 pub(super) fn size(bytes: &[u8]) -> Result<[u32; 2]> {
@@ -71,7 +71,7 @@ fn write(path: &Path, image: &Image) -> Result<()> {
     if count != needed {
         bail!(Invalid, "the image has {count} samples, but {width} x {height} pixels need {needed}");
     }
-    write_atomically(path, |out| {
+    write_unsynced(path, |out| {
         let mut encoder = Encoder::new(out, width, height);
         encoder.set_color(match image.channels {
             Channels::Grey => ColorType::Grayscale,

@@ -1,6 +1,7 @@
 //! The tests of any3d-formats, in one binary to save link time.
 
 mod atomic;
+mod capture;
 mod damaged;
 mod image;
 mod mesh;

@@ -1,21 +1,12 @@
 //! Real volumes, against what nibabel, pynrrd and VTK read from them.
 
-use std::io::Write;
-use std::path::Path;
-
 use any3d_formats::read_volume;
 
 use crate::support::*;
 
 /// `checksum` weights sample n by n % 251, so that it depends on their order.
 fn check(name: &str, size: [usize; 3], max: f64, checksum: f64, map: [[f64; 4]; 3]) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data/volumes").join(name);
-    if !path.exists() {
-        assert!(std::env::var_os("CI").is_none(), "{} is missing", path.display());
-        // The test harness would hide `eprintln!`.
-        let notice = format!("skipped: {} is missing\n", path.display());
-        return std::io::stderr().write_all(notice.as_bytes()).unwrap();
-    }
+    let Some(path) = shared_data(&format!("volumes/{name}")) else { return };
     let volume = read_volume(path).unwrap();
     assert_eq!(volume.size, size);
     assert_eq!(volume.value_range(), Some((0.0, max)));
