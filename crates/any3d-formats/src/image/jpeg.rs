@@ -10,6 +10,8 @@ use super::{Channels, Image, exif, zeroed};
 use crate::error::error;
 use crate::{Error, Result};
 
+type Decoder<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
+
 pub(super) fn decode(bytes: &[u8]) -> Result<Image> {
     let (mut decoder, size) = open(bytes)?;
     let (channels, space) = match decoder.input_colorspace() {
@@ -28,7 +30,7 @@ fn options() -> DecoderOptions {
     DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX)
 }
 
-pub(super) fn open(bytes: &[u8]) -> Result<(JpegDecoder<ZCursor<&[u8]>>, [u32; 2])> {
+pub(super) fn open(bytes: &[u8]) -> Result<(Decoder<'_>, [u32; 2])> {
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options().set_strict_mode(false));
     decoder.decode_headers().map_err(explain)?;
     let (width, height) = decoder.dimensions().unwrap_or_default();

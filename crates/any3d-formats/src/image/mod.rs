@@ -7,7 +7,6 @@ mod read;
 mod webp;
 
 pub use self::png::write_png;
-#[allow(unused_imports)]
 pub(crate) use read::decode_image;
 pub use read::read_image;
 pub(crate) use read::read_image_size;

@@ -8,6 +8,8 @@ use super::{Channels, Image, exif, zeroed};
 use crate::error::{bail, error};
 use crate::{Error, Result};
 
+type Decoder<'a> = WebPDecoder<Cursor<&'a [u8]>>;
+
 pub(super) fn decode(bytes: &[u8]) -> Result<Image> {
     let (mut decoder, size) = open(bytes)?;
     let channels = if decoder.has_alpha() { Channels::Rgba } else { Channels::Rgb };
@@ -17,7 +19,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Image> {
     Ok(Image { exif_orientation, ..Image::new(size, channels, samples) })
 }
 
-pub(super) fn open(bytes: &[u8]) -> Result<(WebPDecoder<Cursor<&[u8]>>, [u32; 2])> {
+pub(super) fn open(bytes: &[u8]) -> Result<(Decoder<'_>, [u32; 2])> {
     // The decoder pads lossy data that ends early.
     let stated = bytes.as_chunks().0.get(1).map_or(0, |&length| u32::from_le_bytes(length));
     if (bytes.len() as u64) < u64::from(stated) + 8 {

@@ -77,17 +77,19 @@ fn for_each_line(path: &Path, mut visit: impl FnMut(Line) -> Result<()>) -> Resu
     let hint = Signature::hint(input.fill_buf()?);
     let (mut bytes, mut number, mut stated) = (Vec::new(), 0u64, 0);
     while input.read_until(b'\n', &mut bytes)? > 0 {
-        number += 1;
         let text = String::from_utf8_lossy(&bytes);
-        let line = text.trim_start_matches('\u{feff}').trim();
-        if let Some(comment) = line.strip_prefix("# Number of ") {
-            stated =
-                comment.split([':', ',']).nth(1).and_then(|count| count.trim().parse().ok()).unwrap_or(0);
-        } else if !line.is_empty() && !line.starts_with('#') {
-            visit(Line(line)).map_err(|error| match hint.as_str() {
-                "" => error.at(format_args!("line {number}")),
-                _ => error!(Mislabelled, "the content is not a COLMAP table{hint}"),
-            })?;
+        // A lone carriage return ends a line too, or the first comment would swallow the file.
+        for line in text.trim_start_matches('\u{feff}').trim_end().split('\r').map(str::trim) {
+            number += 1;
+            if let Some(comment) = line.strip_prefix("# Number of ") {
+                stated =
+                    comment.split([':', ',']).nth(1).and_then(|count| count.trim().parse().ok()).unwrap_or(0);
+            } else if !line.is_empty() && !line.starts_with('#') {
+                visit(Line(line)).map_err(|error| match hint.as_str() {
+                    "" => error.at(format_args!("line {number}")),
+                    _ => error!(Mislabelled, "the content is not a COLMAP table{hint}"),
+                })?;
+            }
         }
         bytes.clear();
     }

@@ -65,8 +65,9 @@ fn every_camera_model_undistorts_to_a_full_frame() {
 fn text_gives_the_same_as_binary_however_it_was_saved() {
     let project = project("bin");
     let binary = project.read("").unwrap();
-    let edits: [fn(&str) -> String; 5] = [
+    let edits: [fn(&str) -> String; 6] = [
         |text| text.to_owned(),
+        |text| text.replace('\n', "\r"),
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")),
         |text| text.replace('\n', " \n\n# a note\n").replace(' ', " \t"),
         |text| text.trim_end().replace(" 24 16 ", " 24.0 16.0 "),
