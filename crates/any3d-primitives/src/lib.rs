@@ -28,7 +28,7 @@ pub use any3d_primitives_kernels::sort::SortKey;
 pub use compact::compact;
 pub use reduce::reduce;
 pub use scan::exclusive_scan;
-pub use sort::{sort, sort_sizes};
+pub use sort::{sort, sort_first, sort_sizes};
 
 /// The GPU images of the primitives.
 pub static KERNELS: any3d_runtime::Kernels = any3d_runtime::include_kernels!();

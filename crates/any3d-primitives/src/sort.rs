@@ -22,6 +22,24 @@ where
     for<'a> CountDigits<'a, K>: Entry,
     for<'a> SortPass<'a, K>: Entry,
 {
+    sort_first(device, In::EMPTY, keys, values, bits)
+}
+
+/// Like [`sort`], for as many of the first keys as one number on the device says, so that nothing waits for it.
+///
+/// The results have room for all keys, and are unspecified past that number. If `len` is empty, all count.
+pub fn sort_first<K: SortKey>(
+    device: &Device,
+    len: In<'_, u32>,
+    keys: In<'_, K>,
+    values: Option<In<'_, u32>>,
+    bits: Range<u32>,
+) -> Result<(Buffer<K>, Buffer<u32>)>
+where
+    for<'a> CountDigits<'a, K>: Entry,
+    for<'a> SortPass<'a, K>: Entry,
+{
+    device.check_owns("len", &len)?;
     check(device, keys, values, &bits)?;
     let (digits, tiles) = (Digits::new(bits), keys.len().div_ceil(TILE));
     let (passes, radix, words) = (digits.passes() as usize, RADIX as usize, LookBack::words_for(tiles));
@@ -29,7 +47,7 @@ where
     // For each pass, its totals and its look-backs, which one fill clears.
     let mut counters = device.zeros(passes * (radix + words))?;
     let counters = counters.out();
-    let count = CountDigits { keys, digits, totals: counters.slice(0..passes * radix) };
+    let count = CountDigits { keys, len, digits, totals: counters.slice(0..passes * radix) };
     device.groups(&KERNELS, count.groups(), count)?;
 
     let pair = |len| Ok::<_, Error>((device.allocate(len)?, device.allocate(len)?));
@@ -42,6 +60,7 @@ where
         };
         let kernel = SortPass {
             keys,
+            len,
             values,
             digits,
             pass: pass as u32,

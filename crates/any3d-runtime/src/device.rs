@@ -93,6 +93,19 @@ impl Device {
         }))
     }
 
+    /// The same queue with a pool of its own, for a long loop whose scratch the shared pool would not keep.
+    ///
+    /// It keeps up to half of the device's memory, and frees it with the last clone and buffer.
+    pub fn with_own_pool(&self) -> Self {
+        let Handle { owner, engine, pool, .. } = &*self.0;
+        Self(Arc::new(Handle {
+            owner: *owner,
+            engine: engine.clone(),
+            pool: pool.roomier(),
+            allocator: None,
+        }))
+    }
+
     /// What the device is.
     pub fn info(&self) -> &DeviceInfo {
         self.0.pool.info()

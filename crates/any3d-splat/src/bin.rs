@@ -1,14 +1,14 @@
 //! The second stage: the rows that reach each part of each image, nearest first.
 
-use any3d_primitives::{sort, sort_sizes};
+use any3d_primitives::{sort_first, sort_sizes};
 use any3d_runtime::{Buffer, Device, In, Out, Result};
 use any3d_splat_kernels::binning::{
-    BLOCK, Boxes, CELL_BLOCKS, CountCells, EmitEntries, FindStarts, FinishLists, Fit, Keys, LANES, MASK_BITS,
-    PlaceGroups, Tally,
+    BLOCK, Boxes, CELL_BLOCKS, FindStarts, FinishLists, Fit, Keys, LANES, MASK_BITS, Plan, Room,
 };
 use any3d_splat_kernels::blend::Lists;
 use any3d_splat_kernels::shape::Silhouettes;
 
+use crate::count::{Counted, check_entries};
 use crate::{CameraModel, Cameras, Footprints, KERNELS, Projected, Splats, check};
 
 /// What is left of a key's 64 bits beside the depth and the mask.
@@ -16,6 +16,9 @@ const MAX_CELLS: usize = 1 << (32 - MASK_BITS);
 
 /// One group sums the counts of this many.
 const MAX_GROUPS: usize = 4096;
+
+/// Without a wait for the range of depths, a key has at least this many bits for them.
+const MIN_DEPTH_BITS: u32 = 22;
 
 /// The words of the lists for 32 entries: their rows, and their bit planes.
 const WORDS_PER_32: usize = 32 + MASK_BITS as usize;
@@ -80,49 +83,6 @@ impl<'a> RowBoxes<'a> {
     }
 }
 
-/// Rows whose entries are counted.
-pub(crate) struct Counted<'a> {
-    boxes: Boxes<'a>,
-    firsts: Buffer<u32>,
-    pub total: Tally,
-}
-
-impl<'a> Counted<'a> {
-    /// Waits for the device.
-    pub fn new(device: &Device, boxes: Boxes<'a>, counts: Out<u32>) -> Result<Self> {
-        let groups = boxes.groups();
-        let scratch = device.reserve(&[size_of::<Tally>() * groups, 4 * groups])?;
-        let (mut tallies, mut firsts, mut total) =
-            (scratch.allocate(groups)?, scratch.allocate(groups)?, device.mailbox()?);
-        device.groups(&KERNELS, groups, CountCells { boxes, tallies: tallies.out(), counts })?;
-        device.groups(
-            &KERNELS,
-            1,
-            PlaceGroups { tallies: tallies.view(), firsts: firsts.out(), total: total.out() },
-        )?;
-        let total = total.post()?.wait()?;
-        check::that(total.entries() < 1 << 31, "radii", || {
-            "make 2^31 or more intersections of splats and tiles. Use fewer or smaller splats, or fewer images at once".into()
-        })?;
-        Ok(Self { boxes, firsts, total })
-    }
-
-    /// Each entry's key and row, in the order of the rows.
-    pub fn emit(&self, device: &Device, layout: Keys) -> Result<(Buffer<u64>, Buffer<u32>)> {
-        let len = self.total.entries() as usize;
-        let (mut keys, mut rows) = (device.allocate(len)?, device.allocate(len)?);
-        let kernel = EmitEntries {
-            boxes: self.boxes,
-            layout,
-            firsts: self.firsts.view(),
-            keys: keys.out(),
-            rows: rows.out(),
-        };
-        device.groups(&KERNELS, self.firsts.len(), kernel)?;
-        Ok((keys, rows))
-    }
-}
-
 /// The number of bits that numbers up to `most` take.
 pub(crate) fn bits_for(most: u32) -> u32 {
     u32::BITS - most.leading_zeros()
@@ -145,15 +105,62 @@ fn grid(size: [u32; 2]) -> [u32; 2] {
     size.map(|side| side.div_ceil(CELL_BLOCKS * BLOCK))
 }
 
+fn cells_per_image(size: [u32; 2]) -> u32 {
+    grid(size).iter().product()
+}
+
 impl Binner {
     /// The lists for [`Order::Binned`](crate::Order::Binned). It waits for the device once.
     ///
     /// Its cells have 32x32 pixels. All images may have 2^24 of those, and the rows may touch them 2^31 - 1 times.
     pub fn bin(&self, device: &Device, boxes: RowBoxes, footprints: &Footprints) -> Result<Buffer<u32>> {
+        let (counted, total) = Counted::new(device, self.fit(device, boxes, footprints)?, Out::EMPTY)?;
+        let (least_depth, greatest_depth) = total.depths();
+        let room = Room {
+            entries: total.entries(),
+            depth_bits: bits_for(greatest_depth.saturating_sub(least_depth)),
+        };
+        self.list(device, &counted, room, least_depth, In::EMPTY)
+    }
+
+    /// Like [`Self::bin`] with no wait, in room for so many entries. The lists are empty if the [`Plan`] needs more.
+    ///
+    /// Depths are compared by 22 bits or more of their range, so rows whose depths nearly tie stay in their own order.
+    pub fn bin_within(
+        &self,
+        device: &Device,
+        entries: usize,
+        boxes: RowBoxes,
+        footprints: &Footprints,
+    ) -> Result<(Buffer<u32>, Buffer<Plan>)> {
+        let (boxes, cell_bits, mut plan) =
+            (self.fit(device, boxes, footprints)?, self.cell_bits(), device.allocate(1)?);
+        check_entries(entries)?;
+        // Each pass of the sort takes eight bits.
+        let depth_bits = (cell_bits + MIN_DEPTH_BITS).next_multiple_of(8) - cell_bits;
+        let room = Room { entries: entries as u32, depth_bits };
+        let counted = Counted::queue(device, boxes, Out::EMPTY, Out::EMPTY, (room, plan.out()))?;
+        Ok((self.list(device, &counted, room, 0, plan.view())?, plan))
+    }
+
+    fn cells(&self) -> usize {
+        self.images.saturating_mul(cells_per_image(self.size) as usize)
+    }
+
+    fn cell_bits(&self) -> u32 {
+        bits_for(self.cells().max(1) as u32 - 1)
+    }
+
+    /// Checks the input, and chooses the closest fit that the footprints allow.
+    fn fit<'a>(
+        &self,
+        device: &Device,
+        boxes: RowBoxes<'a>,
+        footprints: &Footprints<'a>,
+    ) -> Result<Boxes<'a>> {
         check::image_size(self.size)?;
         check::tile_size(self.tile)?;
-        let cells_per_image = grid(self.size).iter().product::<u32>();
-        let cells = self.images.saturating_mul(cells_per_image as usize);
+        let cells = self.cells();
         check::that(cells <= MAX_CELLS, "cameras", || {
             format!("have {cells} cells of 32x32 pixels, and the limit is 2^24")
         })?;
@@ -166,7 +173,7 @@ impl Binner {
             self.tile,
             self.size.map(|side| side.div_ceil(BLOCK)),
         )?;
-        let boxes = match *footprints {
+        Ok(match *footprints {
             Footprints::Ellipses { opacities, .. } if self.has_tight_boxes => {
                 Boxes { fit: Fit::Ellipses, opacities, ..boxes }
             }
@@ -185,31 +192,37 @@ impl Binner {
                 Boxes { fit: Fit::Silhouettes, opacities, silhouettes, ..boxes }
             }
             _ => boxes,
-        };
+        })
+    }
 
-        let counted = Counted::new(device, boxes, Out::EMPTY)?;
-        let (len, (least_depth, greatest_depth)) = (counted.total.entries() as usize, counted.total.depths());
-        let cell_shift = MASK_BITS + bits_for(greatest_depth.saturating_sub(least_depth));
-        let (layout, bits) = (
-            Keys { cells_per_image, cell_shift, least_depth },
-            MASK_BITS..cell_shift + bits_for(cells.max(1) as u32 - 1),
-        );
+    fn list(
+        &self,
+        device: &Device,
+        counted: &Counted,
+        room: Room,
+        least_depth: u32,
+        plan: In<Plan>,
+    ) -> Result<Buffer<u32>> {
+        let (len, cell_shift) = (room.entries as usize, MASK_BITS + room.depth_bits);
+        let layout = Keys { cells_per_image: cells_per_image(self.size), cell_shift, least_depth };
+        let bits = MASK_BITS..cell_shift + self.cell_bits();
         let scratch =
             device.reserve(&[&[8 * len, 4 * len], &sort_sizes::<u64>(len, bits.clone())[..]].concat())?;
-        let (keys, rows) = counted.emit(&scratch, layout)?;
-        let (keys, sorted_rows) = sort(&scratch, keys.view(), Some(rows.view()), bits)?;
+        let (keys, rows) = counted.emit(&scratch, len, layout, plan)?;
+        let (keys, sorted_rows) = sort_first(&scratch, plan.cast(), keys.view(), Some(rows.view()), bits)?;
 
-        let mut lists = device.allocate(cells + WORDS_PER_32 * len.div_ceil(32))?;
-        let [starts, rows, planes] = parts(cells, lists.len());
-        let (words, keys, cells_of_image) =
-            (lists.out(), keys.view(), check::divisor(cells_per_image as usize));
+        let mut lists = device.allocate(self.cells() + 1 + WORDS_PER_32 * len.div_ceil(32))?;
+        let [starts, rows, planes] = parts(self.cells() + 1, lists.len());
+        let (words, keys, cells) =
+            (lists.out(), keys.view(), check::divisor(layout.cells_per_image as usize));
         device.map(
             &KERNELS,
-            cells,
-            FindStarts { keys, layout, cells: cells_of_image, starts: words.slice(starts) },
+            starts.len(),
+            FindStarts { keys, plan, layout, cells, starts: words.slice(starts) },
         )?;
         let kernel = FinishLists {
             keys,
+            plan,
             sorted_rows: sorted_rows.view(),
             rows: words.slice(rows),
             planes: words.slice(planes),
@@ -219,10 +232,10 @@ impl Binner {
     }
 }
 
-/// Where lists of this length have their starts, rows and planes. No plane has a bit for the rows' filler.
-fn parts(cells: usize, len: usize) -> [std::ops::Range<usize>; 3] {
-    let planes = cells + (len - cells) / WORDS_PER_32 * 32;
-    [0..cells, cells..planes, planes..len]
+/// Where lists of this length have their starts, rows and planes. The last start is the end of the last cell.
+fn parts(starts: usize, len: usize) -> [std::ops::Range<usize>; 3] {
+    let planes = starts + (len - starts) / WORDS_PER_32 * 32;
+    [0..starts, starts..planes, planes..len]
 }
 
 /// What [`Binner::bin`] gave, for blending.
@@ -232,11 +245,11 @@ pub(crate) fn lists<'a>(
     images: usize,
     size: [u32; 2],
 ) -> Result<Lists<'a>> {
-    let cells = images * grid(size).iter().product::<u32>() as usize;
+    let starts = images * cells_per_image(size) as usize + 1;
     device.check_owns("order", &words)?;
-    let fits = words.len().checked_sub(cells).is_some_and(|rest| rest.is_multiple_of(WORDS_PER_32));
+    let fits = words.len().checked_sub(starts).is_some_and(|rest| rest.is_multiple_of(WORDS_PER_32));
     check::that(fits, "order", || "was binned for other images".into())?;
-    let [starts, rows, planes] = parts(cells, words.len()).map(|part| words.slice(part));
+    let [starts, rows, planes] = parts(starts, words.len()).map(|part| words.slice(part));
     Ok(Lists {
         starts,
         rows,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use any3d_runtime::{Buffer, Device, In, Result};
+use any3d_runtime::{Buffer, Device, In, Out, Result};
 use any3d_splat_kernels::blend::{BlendBackward, Features, SURFACE_FEATURES};
 use any3d_splat_kernels::shape::{ELLIPSOID_COLUMNS, Ellipses, EllipsoidsBackward, Shape, Surfels};
 
@@ -165,6 +165,10 @@ impl Blender<'_> {
         (summed, parts)
     }
 
+    fn stride(&self) -> usize {
+        (self.layout().0 + self.channels()).next_multiple_of(4)
+    }
+
     /// The gradients of what this blender reads, from those of the images that it gave with this trace.
     ///
     /// Of `wanted`, it minds the backgrounds, the sizes, and for ellipsoids the poses. Sums are added atomically, so
@@ -176,23 +180,13 @@ impl Blender<'_> {
         by: &ImageGradients,
         wanted: Wanted,
     ) -> Result<BlendGradients> {
-        let (canvas, lists, features, groups) = self.checked(device)?;
-        let surface_pixels = canvas.pixels * self.footprints.is_surface() as usize;
-        let planes = canvas.pixels * self.trace_planes();
-        check::exactly(device, "trace", trace, planes + lists.mark_words())?;
-        let (trace, marks) = (trace.slice(0..planes), trace.slice(planes..trace.len()).cast());
-        check::optional(device, "by.colors", by.colors, canvas.pixels * self.channels())?;
-        check::optional(device, "by.alphas", by.alphas, canvas.pixels)?;
-        check::optional(device, "by.normals", by.normals, surface_pixels)?;
-        check::optional(device, "by.distortions", by.distortions, surface_pixels)?;
-        check::optional(device, "by.medians", by.medians, surface_pixels)?;
+        self.checked(device)?;
         if let Footprints::Ellipsoids { cameras, .. } = self.footprints {
             let has_gradient = !wanted.poses || cameras.shutter == Shutter::Global;
             check::that(has_gradient, "poses", || "have no gradient under a rolling shutter".into())?;
         }
 
-        let (summed, parts) = self.layout();
-        let stride = (summed + self.channels()).next_multiple_of(4);
+        let (stride, parts) = (self.stride(), self.layout().1);
         let mut outputs = BlendGradients {
             table: device.zeros(self.footprints.rows() * stride)?,
             stride,
@@ -203,6 +197,38 @@ impl Blender<'_> {
             scales: device.allocate(0)?,
             poses: device.allocate(0)?,
         };
+        self.add_sums(device, trace, by, wanted.sizes, outputs.table.out(), outputs.backgrounds.out())?;
+        if let Footprints::Ellipsoids { splats, cameras, .. } = self.footprints {
+            outputs.resolve_moments(device, splats, cameras, self.channels(), wanted)?;
+        }
+        Ok(outputs)
+    }
+
+    /// Adds to the sums behind [`Self::backward`], for a kernel that finishes them itself.
+    #[doc(hidden)]
+    pub fn add_sums(
+        &self,
+        device: &Device,
+        trace: In<f32>,
+        by: &ImageGradients,
+        sums_sizes: bool,
+        sums: Out<f32>,
+        by_backgrounds: Out<f32>,
+    ) -> Result<()> {
+        let (canvas, lists, features, groups) = self.checked(device)?;
+        let surface_pixels = canvas.pixels * self.footprints.is_surface() as usize;
+        let planes = canvas.pixels * self.trace_planes();
+        check::exactly(device, "trace", trace, planes + lists.mark_words())?;
+        let (trace, marks) = (trace.slice(0..planes), trace.slice(planes..trace.len()).cast());
+        check::optional(device, "by.colors", by.colors, canvas.pixels * self.channels())?;
+        check::optional(device, "by.alphas", by.alphas, canvas.pixels)?;
+        check::optional(device, "by.normals", by.normals, surface_pixels)?;
+        check::optional(device, "by.distortions", by.distortions, surface_pixels)?;
+        check::optional(device, "by.medians", by.medians, surface_pixels)?;
+        let stride = self.stride();
+        check::that(sums.len() == self.footprints.rows() * stride, "sums", || {
+            format!("must have {stride} floats for each row")
+        })?;
         macro_rules! launch {
             ($shape:expr, $width:expr, $first:expr) => {
                 device.groups(
@@ -221,18 +247,15 @@ impl Blender<'_> {
                         by_normals: by.normals,
                         by_distortions: by.distortions,
                         by_medians: by.medians,
-                        sums_sizes: wanted.sizes,
-                        sums: outputs.table.out(),
+                        sums_sizes,
+                        sums,
                         stride,
-                        by_backgrounds: outputs.backgrounds.out(),
+                        by_backgrounds,
                     },
                 )
             };
         }
         for_each_pass!(device, self, launch);
-        if let Footprints::Ellipsoids { splats, cameras, .. } = self.footprints {
-            outputs.resolve_moments(device, splats, cameras, self.channels(), wanted)?;
-        }
-        Ok(outputs)
+        Ok(())
     }
 }

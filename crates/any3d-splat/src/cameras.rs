@@ -80,7 +80,9 @@ impl<'a> Cameras<'a> {
         check::optional(device, "prism", self.prism, others)
     }
 
-    pub(crate) fn prepare(&self, device: &Device) -> Result<Prepared> {
+    /// What [`Self::lenses`] needs.
+    #[doc(hidden)]
+    pub fn prepare(&self, device: &Device) -> Result<Prepared> {
         let Self { poses, end_poses, intrinsics, radial, tangential, prism, model, .. } = *self;
         let (mut prepared, size) = (device.allocate(poses.len())?, self.size.map(|side| side as f32));
         let kernel = PrepareCameras {
@@ -98,7 +100,9 @@ impl<'a> Cameras<'a> {
         Ok(prepared)
     }
 
-    pub(crate) fn lenses<'b>(&self, prepared: &'b Prepared) -> Lenses<'b> {
+    /// What a kernel needs to follow these cameras exactly.
+    #[doc(hidden)]
+    pub fn lenses<'b>(&self, prepared: &'b Prepared) -> Lenses<'b> {
         let (Self { model, ftheta, shutter, .. }, size) = (*self, self.size.map(|side| side as f32));
         Lenses { cameras: prepared.view(), model, is_distorted: self.is_distorted(), ftheta, shutter, size }
     }

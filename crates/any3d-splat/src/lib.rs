@@ -40,6 +40,7 @@ mod blend_backward;
 mod cameras;
 mod check;
 mod colors;
+mod count;
 mod footprints;
 mod hits;
 mod project;
@@ -48,6 +49,7 @@ mod scene;
 mod tiles;
 
 pub use any3d_splat_kernels::Columns;
+pub use any3d_splat_kernels::binning::Plan;
 pub use any3d_splat_kernels::lens::{CameraModel, FTheta, Shutter};
 pub use any3d_splat_kernels::project::SigmaPoints;
 pub use bin::{Binner, RowBoxes};

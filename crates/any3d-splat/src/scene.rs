@@ -1,6 +1,7 @@
 //! What is rendered.
 
 use any3d_runtime::{Device, In, Result};
+use any3d_splat_kernels::project::Gaussians;
 use any3d_splat_kernels::{ROW_LANES, Rows};
 
 use crate::{Cameras, Colors, check};
@@ -41,6 +42,11 @@ impl<'a> Splats<'a> {
         opacities: In<'a, f32>,
     ) -> Self {
         Self { covariances, ..Self::new(means, In::EMPTY, In::EMPTY, opacities) }
+    }
+
+    pub(crate) fn gaussians(&self) -> Gaussians<'a> {
+        let Self { means, quats, scales, covariances, opacities, .. } = *self;
+        Gaussians { means, quats, scales, covariances, opacities }
     }
 
     /// Checks the arrays, and gives the sizes that they have with so many images.

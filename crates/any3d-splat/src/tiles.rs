@@ -4,7 +4,8 @@ use any3d_primitives::sort;
 use any3d_runtime::{Buffer, Device, In, Result};
 use any3d_splat_kernels::binning::{FindStarts, Fit, Keys};
 
-use crate::bin::{Counted, bits_for};
+use crate::bin::bits_for;
+use crate::count::Counted;
 use crate::{KERNELS, RowBoxes, check};
 
 /// The tiles of some images, of which there may be 2^31 - 1 in all.
@@ -43,7 +44,8 @@ impl TileGrid {
         check::that(tile > 0, "tile_size", || "must be positive".into())?;
         let (layout, mut counts) = (self.layout()?.1, device.allocate(boxes.radii.len())?);
         let boxes = boxes.checked(device, self.images, Fit::Tiles, tile, self.size)?;
-        let (mut keys, mut rows) = Counted::new(device, boxes, counts.out())?.emit(device, layout)?;
+        let (counted, total) = Counted::new(device, boxes, counts.out())?;
+        let (mut keys, mut rows) = counted.emit(device, total.entries() as usize, layout, In::EMPTY)?;
         if sorts {
             let bits = 32 + layout.cells_per_image.ilog2() + bits_for(self.images.max(1) as u32 - 1);
             (keys, rows) = sort(device, keys.view(), Some(rows.view()), 0..bits)?;
@@ -60,7 +62,7 @@ impl TileGrid {
         device.map(
             &KERNELS,
             self.images * tiles,
-            FindStarts { keys, layout, cells: check::divisor(tiles), starts: starts.out() },
+            FindStarts { keys, plan: In::EMPTY, layout, cells: check::divisor(tiles), starts: starts.out() },
         )?;
         Ok(starts)
     }

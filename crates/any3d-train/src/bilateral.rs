@@ -65,12 +65,21 @@ impl<'a> BilateralSlice<'a> {
     ///
     /// Its terms add up in an order that may vary. It is fastest when pixels that follow each other lie close together.
     pub fn grid_gradients(&self, device: &Device, gradients: In<'_, [f32; 3]>) -> Result<Buffer<f32>> {
+        let mut result = device.zeros(self.grids.len())?;
+        self.add_grid_gradients(device, gradients, result.out())?;
+        Ok(result)
+    }
+
+    pub(crate) fn add_grid_gradients(
+        &self,
+        device: &Device,
+        gradients: In<'_, [f32; 3]>,
+        result: Out<'_, f32>,
+    ) -> Result<()> {
         let slicing = self.slicing(device)?;
         check_view(device, "gradients", &gradients, gradients.len(), self.colours.len())?;
-        let mut result = device.zeros(self.grids.len())?;
         let groups = gradients.len().div_ceil(PIXELS_PER_GROUP);
-        device.groups(&KERNELS, groups, GridGradients { slicing, gradients, result: result.out() })?;
-        Ok(result)
+        device.groups(&KERNELS, groups, GridGradients { slicing, gradients, result })
     }
 
     /// The gradients with respect to the pixels, given that with respect to the new colours.

@@ -1,4 +1,4 @@
-//! The parts of Gaussian splat training other than rendering.
+//! Gaussian splat training: a whole [`Trainer`], and its parts for other loops.
 //!
 //! ```
 //! use any3d_runtime::Device;
@@ -21,6 +21,7 @@ mod images;
 mod mcmc;
 mod ssim;
 mod total;
+mod trainer;
 mod variation;
 
 pub use adam::adam_step;
@@ -29,6 +30,7 @@ pub use bilateral::{BilateralSlice, PixelGradient, Positions};
 pub use images::{Images, Layout};
 pub use mcmc::{Relocated, StoredShapes, add_position_noise, relocate};
 pub use ssim::{Padding, Similarity, Ssim};
+pub use trainer::{Lens, Method, Parameters, Photo, Score, Settings, Snapshot, Strategy, Trainer, View};
 pub use variation::{total_variation, total_variation_gradients};
 
 /// The GPU images of this crate.

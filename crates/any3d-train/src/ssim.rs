@@ -28,6 +28,7 @@ pub struct Ssim<'a> {
     weights: Option<Images<'a>>,
     padding: Padding,
     constants: [f32; 2],
+    distance_weight: f32,
     wants_map: bool,
     wants_derivatives: bool,
 }
@@ -56,6 +57,7 @@ impl<'a> Ssim<'a> {
             weights: None,
             padding,
             constants,
+            distance_weight: 0.0,
             wants_map: false,
             wants_derivatives: false,
         }
@@ -69,6 +71,11 @@ impl<'a> Ssim<'a> {
     /// Multiplies each pixel's similarity by a weight, such as a mask. The mean still divides by the number of pixels.
     pub fn weights(self, weights: Option<Images<'a>>) -> Self {
         Self { weights, ..self }
+    }
+
+    /// Adds this multiple of the mean absolute difference over all pixels to the mean, in the same two passes.
+    pub fn plus_distance(self, distance_weight: f32) -> Self {
+        Self { distance_weight, ..self }
     }
 
     /// Whether to give [`Similarity::map`].
@@ -87,7 +94,7 @@ impl<'a> Ssim<'a> {
         let mut map = self.wants_map.then(|| device.allocate(len)).transpose()?;
         let mut derivatives = self.wants_derivatives.then(|| device.allocate(3 * len)).transpose()?;
         let mut sums = device.allocate(tiles.map_or(0, |(tiling, _)| tiling.count()))?;
-        if let Some((tiling, _)) = tiles {
+        if let Some((tiling, terms)) = tiles {
             let (images, all) = (self.images.pixels, derivatives.as_mut().map(Buffer::out));
             let kernel = SsimForward {
                 tiling,
@@ -98,6 +105,7 @@ impl<'a> Ssim<'a> {
                     .map_or(Pixels { values: In::EMPTY, ..images }, |weights| weights.pixels),
                 constants: self.constants,
                 margin: self.margin(),
+                distance_weight: self.distance_weight * terms / len as f32,
                 sums: sums.out(),
                 map: map.as_mut().map_or(Out::EMPTY, Buffer::out),
                 derivatives: array::from_fn(|at| {
@@ -129,6 +137,7 @@ impl<'a> Ssim<'a> {
                 images: self.images.pixels,
                 targets: self.targets.pixels,
                 derivatives: array::from_fn(|at| derivatives.slice(at * len..(at + 1) * len)),
+                distance_weight: self.distance_weight * terms / len as f32,
                 upstream,
                 terms,
                 gradients: gradients.out(),

@@ -52,6 +52,12 @@ impl<T: Element> Buffer<T> {
         self.device.download(self.view())
     }
 
+    /// The same bytes as elements of another type. It panics unless they make a whole number of those.
+    pub fn cast<U: Element>(self) -> Buffer<U> {
+        let len = self.view().cast::<U>().len();
+        Buffer { memory: self.memory, address: self.address, len, device: self.device, element: PhantomData }
+    }
+
     /// The allocation, to hand on to another library. An empty buffer has none.
     pub fn into_memory(self) -> Option<Box<dyn Memory>> {
         self.memory

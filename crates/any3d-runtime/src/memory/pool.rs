@@ -25,6 +25,7 @@ struct Block {
 pub(crate) struct Pool {
     info: DeviceInfo,
     engine: Arc<Engine>,
+    kept_bytes: usize,
     /// The oldest comes first.
     kept: Mutex<VecDeque<Block>>,
     leased_bytes: AtomicUsize,
@@ -33,7 +34,28 @@ pub(crate) struct Pool {
 
 impl Pool {
     pub fn new(info: DeviceInfo, engine: Arc<Engine>) -> Arc<Self> {
-        Arc::new(Self { info, engine, kept: Mutex::default(), leased_bytes: 0.into(), peak_bytes: 0.into() })
+        let kept_bytes = info.memory_bytes.map_or(KEPT_BYTES_BY_DEFAULT, |bytes| bytes / KEPT_SHARE);
+        Self::keeping(kept_bytes, info, engine)
+    }
+
+    /// Another pool for the same queue, which keeps up to half of the device's memory.
+    pub fn roomier(&self) -> Arc<Self> {
+        Self::keeping(
+            self.info.memory_bytes.map_or(usize::MAX, |bytes| bytes / 2),
+            self.info.clone(),
+            self.engine.clone(),
+        )
+    }
+
+    fn keeping(kept_bytes: usize, info: DeviceInfo, engine: Arc<Engine>) -> Arc<Self> {
+        Arc::new(Self {
+            info,
+            engine,
+            kept_bytes,
+            kept: Mutex::default(),
+            leased_bytes: 0.into(),
+            peak_bytes: 0.into(),
+        })
     }
 
     pub fn info(&self) -> &DeviceInfo {
@@ -71,13 +93,14 @@ impl Pool {
     }
 
     fn keep(&self, block: Block) {
-        let limit = self.info.memory_bytes.map_or(KEPT_BYTES_BY_DEFAULT, |bytes| bytes / KEPT_SHARE);
-        if block.bytes > limit {
+        if block.bytes > self.kept_bytes {
             return self.free(block);
         }
         let mut kept = lock(&self.kept);
         kept.push_back(block);
-        while kept.len() > KEPT_BLOCKS || kept.iter().map(|block| block.bytes).sum::<usize>() > limit {
+        while kept.len() > KEPT_BLOCKS
+            || kept.iter().map(|block| block.bytes).sum::<usize>() > self.kept_bytes
+        {
             kept.pop_front().into_iter().for_each(|oldest| self.free(oldest));
         }
     }

@@ -146,7 +146,8 @@ impl Projector {
                     sizes,
                     ProjectBackward {
                         projection: $projection,
-                        scene: self.input(scene),
+                        gaussians: scene.splats.gaussians(),
+                        views: self.views(&scene.cameras),
                         rows,
                         by_centres: centres,
                         by_depths: depths,

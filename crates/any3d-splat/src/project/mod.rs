@@ -5,11 +5,11 @@ mod backward;
 use any3d_device::Entry;
 use any3d_primitives::exclusive_scan;
 use any3d_runtime::{Buffer, Device, In, Out, Result};
-use any3d_splat_kernels::project::{self as kernels, Ewa, Pass, Project, Projection, Surfel, Unscented};
+use any3d_splat_kernels::project::{Ewa, Pass, Project, Projection, Surfel, Unscented, Views};
 pub use backward::{RowGradients, SceneGradients, Wanted};
 
 use crate::scene::Sizes;
-use crate::{CameraModel, KERNELS, Scene, SigmaPoints, check};
+use crate::{CameraModel, Cameras, KERNELS, Scene, SigmaPoints, check};
 
 /// How a splat's footprint is found.
 #[derive(Clone, Copy, Debug)]
@@ -133,13 +133,10 @@ impl Projector {
         Ok(sizes)
     }
 
-    fn input<'a>(&self, Scene { splats, cameras, .. }: &Scene<'a>) -> kernels::Scene<'a> {
-        kernels::Scene {
-            means: splats.means,
-            quats: splats.quats,
-            scales: splats.scales,
-            covariances: splats.covariances,
-            opacities: splats.opacities,
+    /// What a kernel needs to project splats into these cameras.
+    #[doc(hidden)]
+    pub fn views<'a>(&self, cameras: &Cameras<'a>) -> Views<'a> {
+        Views {
             poses: cameras.poses,
             intrinsics: cameras.intrinsics,
             size: cameras.size.map(|side| side as f32),
@@ -179,7 +176,8 @@ impl Projector {
         let (mut seen, groups) = (device.allocate(sizes.words())?, sizes.images() * sizes.groups);
         let blank = Project {
             projection,
-            scene: self.input(scene),
+            gaussians: scene.splats.gaussians(),
+            views: self.views(&scene.cameras),
             rows: sizes.rows(In::EMPTY, In::EMPTY),
             pass: Pass::Dense,
             seen: Out::EMPTY,

@@ -4,6 +4,10 @@
 pub mod adam;
 pub mod bilateral;
 pub mod position_noise;
+pub mod random;
+pub mod refine;
 pub mod relocation;
 pub mod ssim;
+pub mod step;
+pub mod table;
 pub mod total;

@@ -2,7 +2,7 @@
 
 use any3d_device::{GroupKernel, In, Lane, Out, SharedMemory, arguments, entry_point};
 
-use super::{Digits, RADIX, SortKey};
+use super::{Digits, RADIX, SortKey, counted};
 
 /// Loads that a lane has under way at once.
 const BATCH: usize = 8;
@@ -12,6 +12,8 @@ arguments! {
     pub struct CountDigits<'a, K: SortKey> {
         /// The input.
         pub keys: In<'a, K>,
+        /// How many of those count, unless this is empty.
+        pub len: In<'a, u32>,
         /// The bits that count.
         pub digits: Digits,
         /// [`RADIX`] counts for each pass, which start at zero.
@@ -35,7 +37,8 @@ impl<'a, K: SortKey> CountDigits<'a, K> {
 
     #[inline(always)]
     fn span(&self, group: usize) -> In<'a, K> {
-        self.keys.slice(group * self.span_len()..self.keys.len().min((group + 1) * self.span_len()))
+        let (keys, start) = (counted(self.keys, self.len), group * self.span_len());
+        keys.slice(keys.len().min(start)..keys.len().min(start + self.span_len()))
     }
 
     /// Calls `count` with the place of the key's digit among the totals, for each pass.

@@ -9,7 +9,7 @@ mod pass;
 
 use core::ops::Range;
 
-use any3d_device::{Element, arguments};
+use any3d_device::{Element, In, arguments};
 pub use count::CountDigits;
 pub use look_back::{LookBack, MAX_KEYS};
 pub use pass::{SortPass, TILE};
@@ -42,6 +42,12 @@ macro_rules! sort_keys {
 }
 
 sort_keys!(u32, u64);
+
+/// The keys that count: all, or as many as `len` says if it has an element.
+#[inline(always)]
+fn counted<'a, K: SortKey>(keys: In<'a, K>, len: In<u32>) -> In<'a, K> {
+    if len.is_empty() { keys } else { keys.slice(0..keys.len().min(len.get(0) as usize)) }
+}
 
 arguments! {
     /// The bits of a key that count, as digits from the lowest.

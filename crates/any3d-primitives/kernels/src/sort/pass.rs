@@ -8,7 +8,7 @@ use any3d_device::{
     Element, GroupKernel, In, Lane, Out, Shared, SharedMemory, arguments, entry_point, unroll,
 };
 
-use super::{DIGIT_BITS, Digits, LookBack, RADIX, SortKey};
+use super::{DIGIT_BITS, Digits, LookBack, RADIX, SortKey, counted};
 use crate::GroupScan;
 
 /// Larger tiles write longer runs, which is faster, but pass the budget of registers on AMD's waves of 64.
@@ -23,6 +23,8 @@ arguments! {
     pub struct SortPass<'a, K: SortKey> {
         /// The keys, in the order of the earlier passes.
         pub keys: In<'a, K>,
+        /// How many of those count, unless this is empty.
+        pub len: In<'a, u32>,
         /// Their values. If this is empty, each key's value is its index.
         pub values: In<'a, u32>,
         /// The bits that count.
@@ -66,10 +68,16 @@ impl<K: SortKey> SortPass<'_, K> {
         self.digits.of(key, self.pass)
     }
 
+    /// The number of keys, unless they leave this group no tile.
     #[inline(always)]
-    fn range(&self, tile: u32) -> core::ops::Range<usize> {
-        tile as usize * TILE..self.keys.len().min((tile as usize + 1) * TILE)
+    fn work_for(&self, group: usize) -> Option<usize> {
+        Some(counted(self.keys, self.len).len()).filter(|&len| group * TILE < len)
     }
+}
+
+#[inline(always)]
+fn range(tile: u32, keys: usize) -> core::ops::Range<usize> {
+    tile as usize * TILE..keys.min((tile as usize + 1) * TILE)
 }
 
 impl<K: SortKey> GroupKernel for SortPass<'_, K> {
@@ -80,6 +88,7 @@ impl<K: SortKey> GroupKernel for SortPass<'_, K> {
         + 2 * GroupScan::<u32>::SHARED_BYTES;
 
     fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {
+        let Some(all) = self.work_for(lane.group()) else { return };
         let (staged_keys, staged_values) = (shared.take::<K>(TILE as u32), shared.take::<u32>(TILE as u32));
         let (wave_counts, moves) = (shared.take::<u32>(MAX_WAVES * RADIX), shared.take::<u32>(RADIX));
         let (ticket, own, width) = (shared.take::<u32>(1), lane.index(), lane.wave_width());
@@ -92,7 +101,7 @@ impl<K: SortKey> GroupKernel for SortPass<'_, K> {
         lane.barrier();
 
         let tile = ticket.get(0);
-        let (range, first) = (self.range(tile), lane.wave() * width * PER_LANE as u32 + lane.index_in_wave());
+        let (range, first) = (range(tile, all), lane.wave() * width * PER_LANE as u32 + lane.index_in_wave());
         let (len, place_of) = (range.len() as u32, |turn: usize| first + turn as u32 * width);
         let mut keys = load(self.keys.slice(range.clone()), first, width);
         // The filler has the last digit and the last places, so it stays behind all real keys.
@@ -144,17 +153,18 @@ impl<K: SortKey> GroupKernel for SortPass<'_, K> {
     }
 
     #[inline(always)]
-    fn run_serial(&self, _: usize) {
+    fn run_serial(&self, group: usize) {
+        let Some(all) = self.work_for(group) else { return };
         let tile = self.look_back.take_tile();
         let mut next = [0; RADIX as usize];
-        self.range(tile).for_each(|index| next[self.digit(self.keys.get(index)) as usize] += 1);
+        range(tile, all).for_each(|index| next[self.digit(self.keys.get(index)) as usize] += 1);
         (0..).zip(&next).for_each(|(digit, &count)| self.look_back.post(tile, digit, count));
         let mut first = 0;
         for (digit, next) in (0..).zip(&mut next) {
             *next = self.look_back.resolve(tile, digit, *next, first, core::hint::spin_loop);
             first += self.totals.get(digit as usize);
         }
-        for index in self.range(tile) {
+        for index in range(tile, all) {
             let key = self.keys.get(index);
             let output = &mut next[self.digit(key) as usize];
             self.sorted_keys.set(*output as usize, key);

@@ -4,7 +4,7 @@ use any3d_device::{GroupKernel, In, Lane, Out, SharedMemory, Vec4, arguments, en
 use any3d_primitives_kernels::{Counter, GroupScan};
 use bytemuck::{Pod, Zeroable};
 
-use super::{Boxes, LANES};
+use super::{Boxes, LANES, Plan, Room};
 
 /// The number of some entries, which saturates, and the least and the greatest of their depths' bits.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -19,6 +19,7 @@ impl Tally {
     }
 
     /// The least and the greatest depth.
+    #[inline(always)]
     pub fn depths(&self) -> (u32, u32) {
         (self.0.0[1], self.0.0[2])
     }
@@ -100,12 +101,26 @@ arguments! {
         pub tallies: In<'a, Tally>,
         /// Each group's first entry.
         pub firsts: Out<'a, u32>,
-        /// The sum.
+        /// The sum, unless this is empty.
         pub total: Out<'a, Tally>,
+        /// What a plan must fit.
+        pub room: Room,
+        /// One, or none.
+        pub plan: Out<'a, Plan>,
     }
 }
 
 impl PlaceGroups<'_> {
+    #[inline(always)]
+    fn finish(&self, total: Tally) {
+        if !self.total.is_empty() {
+            self.total.set(0, total);
+        }
+        if !self.plan.is_empty() {
+            self.plan.set(0, Plan::new(total, self.room));
+        }
+    }
+
     #[inline(always)]
     fn place(&self, groups: core::ops::Range<usize>, before: Tally) -> Tally {
         groups.fold(before, |sum, group| {
@@ -126,14 +141,14 @@ impl GroupKernel for PlaceGroups<'_> {
         let sum = groups.clone().fold(Tally::ZERO, |sum, group| sum.plus(self.tallies.get(group)));
         let scanned = GroupScan::new(&mut shared).run(lane, sum);
         if own == 0 {
-            self.total.set(0, scanned.total);
+            self.finish(scanned.total);
         }
         self.place(groups, scanned.before);
     }
 
     #[inline(always)]
     fn run_serial(&self, _: usize) {
-        self.total.set(0, self.place(0..self.tallies.len(), Tally::ZERO));
+        self.finish(self.place(0..self.tallies.len(), Tally::ZERO));
     }
 }
 

@@ -6,7 +6,7 @@ use any3d_device::{GroupKernel, In, Lane, Out, SharedMemory, arguments, entry_po
 use any3d_primitives_kernels::GroupScan;
 
 use super::boxes::Span;
-use super::{Boxes, CELL_BLOCKS, Fit, LANES};
+use super::{Boxes, CELL_BLOCKS, Fit, LANES, Plan};
 
 /// Blending's keys end in a bit for each column of blocks that the row covers in the cell, and above those for each row.
 pub const MASK_BITS: u32 = 2 * CELL_BLOCKS;
@@ -30,6 +30,8 @@ arguments! {
         pub boxes: Boxes<'a>,
         /// The layout of the keys.
         pub layout: Keys,
+        /// If there is one, it says how many entries there are and how depths are cut down.
+        pub plan: In<'a, Plan>,
         /// Each group's first entry.
         pub firsts: In<'a, u32>,
         /// Each entry's key.
@@ -47,10 +49,20 @@ fn covered(span: Span, cell: u32) -> u32 {
 }
 
 impl EmitEntries<'_> {
+    #[inline(always)]
+    fn plan(&self) -> Plan {
+        let (entries, least_depth) = (self.keys.len() as u32, self.layout.least_depth);
+        if self.plan.is_empty() {
+            Plan { entries, needed: entries, least_depth, dropped_bits: 0 }
+        } else {
+            self.plan.get(0)
+        }
+    }
+
     /// The row's key for the first cell of its image.
     #[inline(always)]
-    fn first_key(&self, row: usize) -> u64 {
-        let depth = (self.boxes.depth(row) - self.layout.least_depth) as u64;
+    fn first_key(&self, plan: &Plan, row: usize) -> u64 {
+        let depth = (self.boxes.depth(row) - plan.least_depth).wrapping_shr(plan.dropped_bits) as u64;
         let cell = self.boxes.image(row) * self.layout.cells_per_image as u64;
         cell << self.layout.cell_shift | if self.boxes.fit == Fit::Tiles { depth } else { depth << MASK_BITS }
     }
@@ -78,11 +90,13 @@ impl GroupKernel for EmitEntries<'_> {
             (shared.take::<u64>(LANES), shared.take::<[u32; 4]>(LANES), shared.take::<u32>(LANES));
         let (scan, own, next) = (GroupScan::new(&mut shared), lane.index(), lane.group() + 1);
         let (mut first_row, mut first) = (self.boxes.rows(lane.group()).start, self.firsts.get(lane.group()));
-        let end = if next < self.firsts.len() { self.firsts.get(next) } else { self.keys.len() as u32 };
+        let plan = self.plan();
+        let end =
+            if next < self.firsts.len() { self.firsts.get(next).min(plan.entries) } else { plan.entries };
         while first < end {
             let [across, down] = self.boxes.spans(first_row + own as usize);
             let count = self.boxes.count([across, down]);
-            let first_key = if count > 0 { self.first_key(first_row + own as usize) } else { 0 };
+            let first_key = if count > 0 { self.first_key(&plan, first_row + own as usize) } else { 0 };
             // The scan's barrier also ends the last turn's reading.
             let scanned = scan.run(lane, count);
             first_keys.set(own, first_key);
@@ -108,13 +122,16 @@ impl GroupKernel for EmitEntries<'_> {
 
     #[inline(always)]
     fn run_serial(&self, group: usize) {
-        let mut entry = self.firsts.get(group);
+        let (mut entry, plan) = (self.firsts.get(group), self.plan());
+        if plan.entries == 0 {
+            return;
+        }
         for row in self.boxes.rows(group) {
             let spans = self.boxes.spans(row);
             let (columns, lines) = (self.boxes.cells(spans[0]), self.boxes.cells(spans[1]));
             for y in lines.start..lines.end {
                 for x in columns.start..columns.end {
-                    self.emit(entry, row, self.first_key(row), spans, [x, y]);
+                    self.emit(entry, row, self.first_key(&plan, row), spans, [x, y]);
                     entry += 1;
                 }
             }

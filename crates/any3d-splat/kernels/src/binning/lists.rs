@@ -4,13 +4,16 @@ use any3d_device::{
     Divisor, GroupKernel, In, Lane, MapKernel, Out, SharedMemory, arguments, entry_point, unroll,
 };
 
-use super::{Keys, LANES, MASK_BITS};
+use super::{Keys, LANES, MASK_BITS, Plan};
 
 arguments! {
-    /// Finds each cell's first entry by bisection. Takes an index for each cell of each image.
+    /// Finds each cell's first entry by bisection. Takes an index for each cell of each image, and may take one
+    /// more for the end.
     pub struct FindStarts<'a> {
         /// In order.
         pub keys: In<'a, u64>,
+        /// If there is one, it says how many of those there are.
+        pub plan: In<'a, Plan>,
         /// Their layout.
         pub layout: Keys,
         /// The number of cells in an image.
@@ -24,12 +27,18 @@ impl MapKernel for FindStarts<'_> {
     #[inline(always)]
     fn run(&self, index: usize) {
         let (image, cell) = self.cells.div_rem(index as u32);
-        let first =
-            (image as u64 * self.layout.cells_per_image as u64 + cell as u64) << self.layout.cell_shift;
-        let (mut low, mut high) = (0, self.keys.len());
+        let (keys, wanted) = (
+            Plan::keys(self.plan, self.keys),
+            image as u64 * self.layout.cells_per_image as u64 + cell as u64,
+        );
+        let (mut low, mut high) = (0, keys.len());
         while low < high {
             let middle = (low + high) / 2;
-            (low, high) = if self.keys.get(middle) < first { (middle + 1, high) } else { (low, middle) };
+            (low, high) = if keys.get(middle) >> self.layout.cell_shift < wanted {
+                (middle + 1, high)
+            } else {
+                (low, middle)
+            };
         }
         self.starts.set(index, low as u32);
     }
@@ -41,6 +50,8 @@ arguments! {
     pub struct FinishLists<'a> {
         /// In order.
         pub keys: In<'a, u64>,
+        /// If there is one, it says how many of those there are.
+        pub plan: In<'a, Plan>,
         /// In order.
         pub sorted_rows: In<'a, u32>,
         /// A copy of those.
@@ -54,7 +65,7 @@ impl FinishLists<'_> {
     /// Gives the entry's mask.
     #[inline(always)]
     fn take(&self, entry: usize) -> u32 {
-        if entry >= self.keys.len() {
+        if entry >= Plan::keys(self.plan, self.keys).len() {
             return 0;
         }
         self.rows.set(entry, self.sorted_rows.get(entry));

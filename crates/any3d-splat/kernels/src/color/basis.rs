@@ -61,13 +61,14 @@ pub(super) fn for_each_term(used: u32, mut visit: impl FnMut(usize)) {
 }
 
 /// The powers of a unit direction that all functions share.
-pub(super) struct Basis {
+pub struct Basis {
     heights: [f32; 5],
     real: [f32; 5],
     imaginary: [f32; 5],
 }
 
 impl Basis {
+    /// For a direction of unit length, or of zeros.
     #[inline(always)]
     pub fn new(Vec3 { x, y, z }: Vec3) -> Self {
         let mut basis = Self {

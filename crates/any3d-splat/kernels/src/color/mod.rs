@@ -5,7 +5,7 @@ mod harmonics;
 mod harmonics_backward;
 mod plain;
 
-pub use basis::MAX_DEGREE;
+pub use basis::{Basis, MAX_DEGREE};
 pub use harmonics::{EvaluateHarmonics, Harmonics};
 pub use harmonics_backward::HarmonicsBackward;
 pub use plain::{CopyColors, CopyColorsBackward, PlainLayout};

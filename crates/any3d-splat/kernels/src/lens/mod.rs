@@ -54,26 +54,28 @@ arguments! {
 
 /// The focal lengths and the principal point.
 #[derive(Clone, Copy)]
-pub(crate) struct Intrinsics {
+pub struct Intrinsics {
+    /// In pixels.
     pub focal: [f32; 2],
+    /// In pixels.
     pub centre: [f32; 2],
 }
 
 impl Intrinsics {
     /// From a 3x3 matrix by rows, whose skew is ignored.
     #[inline(always)]
-    pub fn new(matrix: [f32; 9]) -> Self {
+    pub(crate) fn new(matrix: [f32; 9]) -> Self {
         Self { focal: [matrix[0], matrix[4]], centre: [matrix[2], matrix[5]] }
     }
 
     #[inline(always)]
-    pub fn pixel(&self, [x, y]: [f32; 2]) -> [f32; 2] {
+    pub(crate) fn pixel(&self, [x, y]: [f32; 2]) -> [f32; 2] {
         use any3d_device::math::fma;
         [fma(x, self.focal[0], self.centre[0]), fma(y, self.focal[1], self.centre[1])]
     }
 
     #[inline(always)]
-    pub fn normalise(&self, [x, y]: [f32; 2]) -> [f32; 2] {
+    pub(crate) fn normalise(&self, [x, y]: [f32; 2]) -> [f32; 2] {
         [(x - self.centre[0]) / self.focal[0], (y - self.centre[1]) / self.focal[1]]
     }
 }

@@ -3,7 +3,7 @@
 use any3d_device::linear::{Mat3, Vec3};
 use any3d_device::{Element, GroupKernel, Lane, Out, SharedMemory, SoloLane, arguments, entry_point};
 
-use super::{Differentiable, Ewa, Footprint, Pull, Scene, Surfel};
+use super::{Differentiable, Ewa, Footprint, Gaussian, Gaussians, Pull, Surfel, Views};
 use crate::{Columns, ROW_LANES, Rows};
 
 arguments! {
@@ -12,7 +12,9 @@ arguments! {
         /// As in the forward pass.
         pub projection: P,
         /// As in the forward pass.
-        pub scene: Scene<'a>,
+        pub gaussians: Gaussians<'a>,
+        /// As in the forward pass.
+        pub views: Views<'a>,
         /// As the forward pass found them.
         pub rows: Rows<'a>,
         /// Two for each row.
@@ -65,12 +67,13 @@ impl<P: Differentiable> ProjectBackward<'_, P> {
     #[inline(always)]
     fn pull(&self, image: u32, source: usize, row: usize) -> (Pull, f32) {
         let (vector, by_opacity) = (Vec3::from(self.by_vectors.get(row)), self.by_row_opacities.at(row, 0));
+        let splat = (&self.gaussians, source);
         let by = Footprint {
             radii: [0.0; 2],
             centre: self.by_centres.get(row),
             depth: self.by_depths.at(row, 0),
             compensation: by_opacity
-                * if self.scene.keeps_opacity { self.scene.opacity(source) } else { 1.0 },
+                * if self.views.keeps_opacity { splat.opacity().unwrap_or(1.0) } else { 1.0 },
             shape: if P::IS_SURFEL {
                 bytemuck::cast(self.by_maps.get::<9>(row))
             } else {
@@ -78,7 +81,7 @@ impl<P: Differentiable> ProjectBackward<'_, P> {
             },
             normal: vector,
         };
-        let pull = self.projection.pull(&self.scene, image, source, &by);
+        let pull = self.projection.pull(&self.views, image, &splat, &by);
         (pull, by_opacity * pull.compensation)
     }
 
@@ -111,7 +114,7 @@ impl<P: Differentiable> ProjectBackward<'_, P> {
             if row.is_some() || !adds && splat < self.rows.splats {
                 put(self.by_opacities.cast(), source, [by_opacity], adds);
                 if let Some(index) = if self.is_sparse { row } else { Some(source) } {
-                    let pull = if row.is_some() { P::finish(&self.scene, source, pull) } else { pull };
+                    let pull = if row.is_some() { P::finish(&(&self.gaussians, source), pull) } else { pull };
                     self.write(index, pull, adds && !self.is_sparse);
                 }
             }

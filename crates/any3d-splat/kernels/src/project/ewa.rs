@@ -4,7 +4,7 @@ use any3d_device::arguments;
 use any3d_device::linear::{Mat3, Vec3};
 use any3d_device::math::fma;
 
-use super::{Differentiable, Footprint, Projection, Pull, Scene};
+use super::{Differentiable, Footprint, Gaussian, Projection, Pull, Views};
 use crate::lens::CameraModel;
 use crate::lens::linearised::Linearised;
 use crate::pose::{Pose, PoseGradient};
@@ -30,13 +30,13 @@ struct Steps {
 
 impl Steps {
     #[inline(always)]
-    fn new(scene: &Scene, source: usize, pose: &Pose, lens: &Linearised) -> Self {
-        let covariance = if scene.covariances.is_empty() {
-            let (quat, scale) = scene.orientation(source);
+    fn new(splat: &impl Gaussian, pose: &Pose, lens: &Linearised) -> Self {
+        let covariance = if let Some(covariance) = splat.covariance() {
+            covariance
+        } else {
+            let (quat, scale) = splat.orientation();
             let axes = quat.rotation().scale_columns(scale);
             axes * axes.transposed()
-        } else {
-            Mat3::symmetric(scene.covariances.get(source))
         };
         let (centre, jacobian) = lens.evaluate();
         let map = [pose.linear.transposed_times(jacobian[0]), pose.linear.transposed_times(jacobian[1])];
@@ -48,21 +48,21 @@ impl Steps {
 
 impl Ewa {
     #[inline(always)]
-    fn lens(&self, scene: &Scene, image: u32, point: Vec3) -> Linearised {
-        Linearised { model: self.model, intrinsics: scene.intrinsics(image), size: scene.size, point }
+    fn lens(&self, views: &Views, image: u32, point: Vec3) -> Linearised {
+        Linearised { model: self.model, intrinsics: views.intrinsics(image), size: views.size, point }
     }
 }
 
 /// The symmetric gradient of the covariance in the image.
 #[inline(always)]
-fn by_flat(scene: &Scene, Vec3 { x: a, y: b, z: c }: Vec3, compensation: f32, by: &Footprint) -> [f32; 3] {
+fn by_flat(views: &Views, Vec3 { x: a, y: b, z: c }: Vec3, compensation: f32, by: &Footprint) -> [f32; 3] {
     let (by_a, by_b, by_c) = (by.shape.x.x, 0.5 * by.shape.x.y, by.shape.x.z);
     let (top, bottom) =
         ([a * by_a + b * by_b, a * by_b + b * by_c], [b * by_a + c * by_b, b * by_b + c * by_c]);
     let through_conic = [top[0] * a + top[1] * b, top[0] * b + top[1] * c, bottom[0] * b + bottom[1] * c];
-    let by_square = if scene.is_antialiased { 0.5 * by.compensation / (compensation + 1e-6) } else { 0.0 };
+    let by_square = if views.is_antialiased { 0.5 * by.compensation / (compensation + 1e-6) } else { 0.0 };
     let (lost, blur) =
-        (by_square * (1.0 - compensation * compensation), by_square * scene.blur * (a * c - b * b));
+        (by_square * (1.0 - compensation * compensation), by_square * views.blur * (a * c - b * b));
     [
         fma(lost, a, -blur) - through_conic[0],
         lost * b - through_conic[1],
@@ -72,26 +72,26 @@ fn by_flat(scene: &Scene, Vec3 { x: a, y: b, z: c }: Vec3, compensation: f32, by
 
 impl Projection for Ewa {
     #[inline(always)]
-    fn project(&self, scene: &Scene, image: u32, source: usize) -> Option<Footprint> {
-        let pose = scene.pose(image);
-        let point = pose.apply(scene.means.get(source).into());
-        (scene.depths[0]..=scene.depths[1]).contains(&point.z).then_some(())?;
-        let Steps { centre, flat, .. } = Steps::new(scene, source, &pose, &self.lens(scene, image, point));
-        let (conic, compensation) = scene.blurred(flat)?;
-        let compensation = if scene.is_antialiased { compensation } else { 1.0 };
-        let (radii, shape) = (scene.radii(source, flat, compensation)?, Mat3 { x: conic, ..Mat3::ZERO });
-        scene.admit(Footprint { radii, centre, depth: point.z, compensation, shape, normal: Vec3::ZERO })
+    fn project(&self, views: &Views, image: u32, splat: &impl Gaussian) -> Option<Footprint> {
+        let pose = views.pose(image);
+        let point = pose.apply(splat.mean());
+        (views.depths[0]..=views.depths[1]).contains(&point.z).then_some(())?;
+        let Steps { centre, flat, .. } = Steps::new(splat, &pose, &self.lens(views, image, point));
+        let (conic, compensation) = views.blurred(flat)?;
+        let compensation = if views.is_antialiased { compensation } else { 1.0 };
+        let (radii, shape) = (views.radii(splat, flat, compensation)?, Mat3 { x: conic, ..Mat3::ZERO });
+        views.admit(Footprint { radii, centre, depth: point.z, compensation, shape, normal: Vec3::ZERO })
     }
 }
 
 impl Differentiable for Ewa {
     #[inline(always)]
-    fn pull(&self, scene: &Scene, image: u32, source: usize, by: &Footprint) -> Pull {
-        let (pose, mean) = (scene.pose(image), Vec3::from(scene.means.get(source)));
-        let lens = self.lens(scene, image, pose.apply(mean));
-        let Steps { jacobian, map, spread, flat, .. } = Steps::new(scene, source, &pose, &lens);
-        let (conic, compensation) = scene.blurred(flat).unwrap_or_default();
-        let [xx, xy, yy] = by_flat(scene, conic, compensation, by);
+    fn pull(&self, views: &Views, image: u32, splat: &impl Gaussian, by: &Footprint) -> Pull {
+        let (pose, mean) = (views.pose(image), splat.mean());
+        let lens = self.lens(views, image, pose.apply(mean));
+        let Steps { jacobian, map, spread, flat, .. } = Steps::new(splat, &pose, &lens);
+        let (conic, compensation) = views.blurred(flat).unwrap_or_default();
+        let [xx, xy, yy] = by_flat(views, conic, compensation, by);
         let weigh = |[across, down]: [Vec3; 2]| {
             [(across * xx).plus_scaled(down, xy), (across * xy).plus_scaled(down, yy)]
         };
@@ -105,15 +105,15 @@ impl Differentiable for Ewa {
             mean: pose.linear.transposed_times(by_point),
             covariance: map[0].outer(weighted[0]) + map[1].outer(weighted[1]),
             pose: PoseGradient::new(linear, by_point),
-            compensation: if scene.is_antialiased { compensation } else { 1.0 },
+            compensation: if views.is_antialiased { compensation } else { 1.0 },
             ..Pull::default()
         }
     }
 
     #[inline(always)]
-    fn finish(scene: &Scene, source: usize, mut pull: Pull) -> Pull {
-        if scene.covariances.is_empty() {
-            let (quat, scale) = scene.orientation(source);
+    fn finish(splat: &impl Gaussian, mut pull: Pull) -> Pull {
+        if splat.covariance().is_none() {
+            let (quat, scale) = splat.orientation();
             let by_axes = pull.covariance * quat.rotation().scale_columns(scale * 2.0);
             pull.scale = by_axes.column_dots(quat.rotation());
             pull.quat = quat.rotation_gradient(by_axes.scale_columns(scale));

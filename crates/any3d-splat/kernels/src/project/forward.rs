@@ -4,7 +4,7 @@
 
 use any3d_device::{GroupKernel, Lane, Out, SharedMemory, arguments, entry_point};
 
-use super::{Ewa, Footprint, Projection, Scene, Surfel, Unscented};
+use super::{Ewa, Footprint, Gaussian, Gaussians, Projection, Surfel, Unscented, Views};
 use crate::{ROW_LANES, Rows};
 
 arguments! {
@@ -25,7 +25,9 @@ arguments! {
         /// How.
         pub projection: P,
         /// Of what.
-        pub scene: Scene<'a>,
+        pub gaussians: Gaussians<'a>,
+        /// For whom.
+        pub views: Views<'a>,
         /// Where to.
         pub rows: Rows<'a>,
         /// Which of the outputs below are written.
@@ -58,11 +60,14 @@ impl<P: Projection> Project<'_, P> {
     #[inline(always)]
     fn visit(&self, image: u32, splat: u32) -> bool {
         let Some(row) = self.rows.row(image, splat) else { return false };
-        let source = self.rows.source(image, splat);
-        let found = self.projection.project(&self.scene, image, source);
+        let gaussian = (&self.gaussians, self.rows.source(image, splat));
+        let found = self.projection.project(&self.views, image, &gaussian);
         if self.pass != Pass::Survey {
-            let opacity =
-                if found.is_some() && self.scene.keeps_opacity { self.scene.opacity(source) } else { 1.0 };
+            let opacity = if found.is_some() && self.views.keeps_opacity {
+                gaussian.opacity().unwrap_or(1.0)
+            } else {
+                1.0
+            };
             self.write(row, &found.unwrap_or_default(), opacity);
         }
         if self.pass == Pass::Packed {

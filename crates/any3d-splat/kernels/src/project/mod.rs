@@ -3,6 +3,7 @@
 mod backward;
 mod ewa;
 mod forward;
+mod gaussian;
 mod surfel;
 mod unscented;
 
@@ -12,6 +13,7 @@ use any3d_device::{Argument, In, arguments};
 pub use backward::ProjectBackward;
 pub use ewa::Ewa;
 pub use forward::{Pass, Project};
+pub use gaussian::{Gaussian, Gaussians};
 pub use surfel::Surfel;
 pub use unscented::{SigmaPoints, Unscented};
 
@@ -23,18 +25,8 @@ use crate::pose::{Pose, PoseGradient};
 const MAX_EXTENT: f32 = 3.33;
 
 arguments! {
-    /// What every projection reads.
-    pub struct Scene<'a> {
-        /// The splats of each batch in turn.
-        pub means: In<'a, [f32; 3]>,
-        /// w, x, y and z, of any length.
-        pub quats: In<'a, [f32; 4]>,
-        /// Standard deviations.
-        pub scales: In<'a, [f32; 3]>,
-        /// Upper triangles, in place of the two above if this is not empty.
-        pub covariances: In<'a, [f32; 6]>,
-        /// If this is empty, all are one.
-        pub opacities: In<'a, f32>,
+    /// The cameras, and the settings that every projection has.
+    pub struct Views<'a> {
         /// From the world to each image's camera.
         pub poses: In<'a, [f32; 16]>,
         /// Each image's 3x3 matrix.
@@ -57,27 +49,34 @@ arguments! {
 /// A splat in one image, or the gradient of that.
 #[derive(Clone, Copy, Default)]
 pub struct Footprint {
-    radii: [f32; 2],
-    centre: [f32; 2],
-    depth: f32,
+    /// Half the size of a box around it, in pixels.
+    pub radii: [f32; 2],
+    /// The middle of that box.
+    pub centre: [f32; 2],
+    /// The mean's z for the camera.
+    pub depth: f32,
     /// The factor of the opacity.
-    compensation: f32,
+    pub compensation: f32,
     /// The upper triangle of the inverse covariance in the first row, or a surfel's map to pixels.
-    shape: Mat3,
-    normal: Vec3,
+    pub shape: Mat3,
+    /// A surfel's.
+    pub normal: Vec3,
 }
 
 /// What one image adds to the gradients.
 #[derive(Clone, Copy, Default)]
 pub struct Pull {
-    mean: Vec3,
-    quat: Quat,
-    scale: Vec3,
+    /// The mean's.
+    pub mean: Vec3,
+    /// The quaternion's.
+    pub quat: Quat,
+    /// The scales'.
+    pub scale: Vec3,
     /// Symmetric.
     covariance: Mat3,
     pose: PoseGradient,
     /// The footprint's own, which the opacity's gradient needs.
-    compensation: f32,
+    pub compensation: f32,
 }
 
 /// A way to find footprints.
@@ -87,41 +86,33 @@ pub trait Projection: Argument {
     /// What the forward kernel needs.
     const REGISTERS: u32 = 48;
 
-    /// The footprint of the splat at `source`, if the image sees it.
-    fn project(&self, scene: &Scene, image: u32, source: usize) -> Option<Footprint>;
+    /// A splat's footprint, if the image sees it.
+    fn project(&self, views: &Views, image: u32, splat: &impl Gaussian) -> Option<Footprint>;
 }
 
 /// A projection whose footprints have gradients.
 pub trait Differentiable: Projection {
     /// The gradients from a footprint that exists.
-    fn pull(&self, scene: &Scene, image: u32, source: usize, by: &Footprint) -> Pull;
+    fn pull(&self, views: &Views, image: u32, splat: &impl Gaussian, by: &Footprint) -> Pull;
 
     /// Carries a pull on to the quaternion and the scales, if it stopped at the covariance.
     #[inline(always)]
-    fn finish(_: &Scene, _source: usize, pull: Pull) -> Pull {
+    fn finish(_: &impl Gaussian, pull: Pull) -> Pull {
         pull
     }
 }
 
-impl Scene<'_> {
+impl Views<'_> {
+    /// An image's map from the world.
     #[inline(always)]
-    fn pose(&self, image: u32) -> Pose {
+    pub fn pose(&self, image: u32) -> Pose {
         Pose::new(self.poses.get(image as usize))
     }
 
+    /// Its focal lengths and its principal point.
     #[inline(always)]
-    fn intrinsics(&self, image: u32) -> Intrinsics {
+    pub fn intrinsics(&self, image: u32) -> Intrinsics {
         Intrinsics::new(self.intrinsics.get(image as usize))
-    }
-
-    #[inline(always)]
-    fn opacity(&self, source: usize) -> f32 {
-        if self.opacities.is_empty() { 1.0 } else { self.opacities.get(source) }
-    }
-
-    #[inline(always)]
-    fn orientation(&self, source: usize) -> (Quat, Vec3) {
-        (self.quats.get(source).into(), self.scales.get(source).into())
     }
 
     /// The blurred covariance's inverse, and the factor that would keep the splat's integral as it was.
@@ -137,10 +128,10 @@ impl Scene<'_> {
 
     /// The radii of a Gaussian with this covariance before the blur, whose opacity is dimmed by a factor.
     #[inline(always)]
-    fn radii(&self, source: usize, [xx, _, yy]: [f32; 3], dimming: f32) -> Option<[f32; 2]> {
+    fn radii(&self, splat: &impl Gaussian, [xx, _, yy]: [f32; 3], dimming: f32) -> Option<[f32; 2]> {
         let mut extent = MAX_EXTENT;
-        if !self.opacities.is_empty() {
-            let opacity = self.opacities.get(source) * dimming;
+        if let Some(opacity) = splat.opacity() {
+            let opacity = opacity * dimming;
             (MIN_ALPHA..f32::INFINITY).contains(&opacity).then_some(())?;
             extent = extent.min(sqrt(2.0 * ln(opacity / MIN_ALPHA)));
         }

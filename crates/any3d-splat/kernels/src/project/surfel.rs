@@ -4,7 +4,7 @@ use any3d_device::arguments;
 use any3d_device::linear::{Mat3, Vec3, vec3};
 use any3d_device::math::{ceil, fma, sqrt};
 
-use super::{Differentiable, Footprint, MAX_EXTENT, Projection, Pull, Scene};
+use super::{Differentiable, Footprint, Gaussian, MAX_EXTENT, Projection, Pull, Views};
 use crate::lens::Intrinsics;
 use crate::pose::{Pose, PoseGradient};
 
@@ -35,8 +35,8 @@ struct Placed {
 
 impl Placed {
     #[inline(always)]
-    fn new(scene: &Scene, source: usize, pose: &Pose) -> Self {
-        let ((quat, scale), mean) = (scene.orientation(source), Vec3::from(scene.means.get(source)));
+    fn new(splat: &impl Gaussian, pose: &Pose) -> Self {
+        let ((quat, scale), mean) = (splat.orientation(), splat.mean());
         let (axes, point) = (quat.rotation().transposed(), pose.apply(mean));
         let (first, second) = (axes.x * scale.x, axes.y * scale.y);
         Self {
@@ -63,17 +63,17 @@ impl Projection for Surfel {
     const IS_SURFEL: bool = true;
 
     #[inline(always)]
-    fn project(&self, scene: &Scene, image: u32, source: usize) -> Option<Footprint> {
-        let pose = scene.pose(image);
-        let depth = pose.apply(scene.means.get(source).into()).z;
-        (depth > scene.depths[0] && depth < scene.depths[1] && scene.opacity(source).is_finite())
+    fn project(&self, views: &Views, image: u32, splat: &impl Gaussian) -> Option<Footprint> {
+        let pose = views.pose(image);
+        let depth = pose.apply(splat.mean()).z;
+        (depth > views.depths[0] && depth < views.depths[1] && splat.opacity().is_none_or(f32::is_finite))
             .then_some(())?;
-        let (placed, intrinsics) = (Placed::new(scene, source, &pose), scene.intrinsics(image));
+        let (placed, intrinsics) = (Placed::new(splat, &pose), views.intrinsics(image));
         let (Mat3 { x, y, z }, Intrinsics { focal, centre }) = (placed.seen, intrinsics);
         let (across, down) = (placed.span(x), placed.span(y));
         let radius =
             |spread: f32, focal: f32| ceil(MAX_EXTENT * sqrt((spread * focal * focal).max(MIN_SPREAD)));
-        scene.admit(Footprint {
+        views.admit(Footprint {
             radii: [radius(across.1, focal[0]), radius(down.1, focal[1])],
             centre: intrinsics.pixel([across.0, down.0]),
             depth,
@@ -91,9 +91,9 @@ impl Projection for Surfel {
 
 impl Differentiable for Surfel {
     #[inline(always)]
-    fn pull(&self, scene: &Scene, image: u32, source: usize, by: &Footprint) -> Pull {
-        let (pose, Intrinsics { focal, centre }) = (scene.pose(image), scene.intrinsics(image));
-        let placed = Placed::new(scene, source, &pose);
+    fn pull(&self, views: &Views, image: u32, splat: &impl Gaussian, by: &Footprint) -> Pull {
+        let (pose, Intrinsics { focal, centre }) = (views.pose(image), views.intrinsics(image));
+        let placed = Placed::new(splat, &pose);
         let Mat3 { x, y, z } = placed.seen;
         let scale = 1.0 / z.dot(z.times(CIRCLE));
         let (by_x, by_y) = (by.centre[0] * focal[0] * scale, by.centre[1] * focal[1] * scale);
@@ -115,7 +115,7 @@ impl Differentiable for Surfel {
             by_pose.linear = by_pose.linear + by_normal.outer(placed.normal);
             by_normal = pose.linear.transposed_times(by_normal);
         }
-        let ((quat, scale), by_columns) = (scene.orientation(source), by_seen.transposed() * pose.linear);
+        let ((quat, scale), by_columns) = (splat.orientation(), by_seen.transposed() * pose.linear);
         let axes = quat.rotation().transposed();
         let by_axes = Mat3::from_rows(by_columns.x * scale.x, by_columns.y * scale.y, by_normal);
         Pull {

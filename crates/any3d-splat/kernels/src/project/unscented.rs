@@ -4,7 +4,7 @@ use any3d_device::linear::{Mat3, Vec3};
 use any3d_device::math::{fma, sqrt};
 use any3d_device::{arguments, rolled};
 
-use super::{Footprint, Projection, Scene};
+use super::{Footprint, Gaussian, Projection, Views};
 use crate::lens::{Lenses, Shutter};
 
 arguments! {
@@ -44,14 +44,14 @@ impl Projection for Unscented<'_> {
     const REGISTERS: u32 = 80;
 
     #[inline(always)]
-    fn project(&self, scene: &Scene, image: u32, source: usize) -> Option<Footprint> {
-        let (camera, mean) = (self.lenses.camera(image), Vec3::from(scene.means.get(source)));
+    fn project(&self, views: &Views, image: u32, splat: &impl Gaussian) -> Option<Footprint> {
+        let (camera, mean) = (self.lenses.camera(image), splat.mean());
         let first = camera.pose(0.0);
         let depth =
             if self.lenses.shutter == Shutter::Global { first } else { camera.pose(0.5) }.apply(mean).z;
-        (scene.depths[0]..=scene.depths[1]).contains(&depth).then_some(())?;
+        (views.depths[0]..=views.depths[1]).contains(&depth).then_some(())?;
         let (SigmaPoints { alpha, beta, kappa, margin, needs_all }, (quat, scale)) =
-            (self.points, scene.orientation(source));
+            (self.points, splat.orientation());
         let reach = alpha * alpha * (3.0 + kappa);
         let mut axes = quat.rotation().scale_columns(scale * sqrt(reach)).transposed();
         (axes.x + axes.y + axes.z).is_finite().then_some(())?;
@@ -73,12 +73,12 @@ impl Projection for Unscented<'_> {
         let (x, y) = (weight * sum[0], weight * sum[1]);
         let moment = |square: f32, product: f32| fma(weight, square, extra * product);
         let flat = [moment(squares[0], x * x), moment(squares[1], x * y), moment(squares[2], y * y)];
-        let (conic, compensation) = scene.blurred(flat)?;
-        scene.admit(Footprint {
-            radii: scene.radii(source, flat, compensation)?,
+        let (conic, compensation) = views.blurred(flat)?;
+        views.admit(Footprint {
+            radii: views.radii(splat, flat, compensation)?,
             centre: [middle[0] + x, middle[1] + y],
             depth,
-            compensation: if scene.is_antialiased { compensation } else { 1.0 },
+            compensation: if views.is_antialiased { compensation } else { 1.0 },
             shape: Mat3 { x: conic, ..Mat3::ZERO },
             normal: Vec3::ZERO,
         })

@@ -13,6 +13,51 @@ use crate::{ROW_LANES, Rows};
 /// Three first moments, six second ones, the opacity's gradient, and two of filler.
 pub const ELLIPSOID_COLUMNS: usize = 12;
 
+/// What blending summed for one row.
+#[derive(Clone, Copy)]
+pub struct Moments {
+    first: Vec3,
+    second: Mat3,
+}
+
+/// The gradients that follow from [`Moments`].
+pub struct Strain {
+    /// The mean's.
+    pub by_mean: Vec3,
+    /// The quaternion's.
+    pub by_quat: Quat,
+    /// The scales'.
+    pub by_scale: Vec3,
+    /// The sum of the offsets from the mean, each times the pull on the mean there.
+    tensor: Mat3,
+}
+
+impl Moments {
+    /// The moments of a row's first [`ELLIPSOID_COLUMNS`] unless all are zero, and the opacity's gradient.
+    #[inline(always)]
+    pub fn new(
+        [[x, y, z, xx], [xy, xz, yy, yz], [zz, by_opacity, ..]]: [[f32; 4]; 3],
+    ) -> (Option<Self>, f32) {
+        let moments = Self { first: [x, y, z].into(), second: Mat3::symmetric([xx, xy, xz, yy, yz, zz]) };
+        ([x, y, z, xx, yy, zz].iter().any(|&sum| sum != 0.0).then_some(moments), by_opacity)
+    }
+
+    /// The gradients of the row's splat.
+    #[inline(always)]
+    pub fn strain(&self, quat: Quat, scales: [f32; 3]) -> Strain {
+        let (Self { first, second }, sizes) = (*self, scales.map(|scale| scale.abs().max(MIN_SCALE)));
+        let (turn, shrink) = (quat.rotation(), Vec3::from(sizes.map(f32::recip)));
+        let tensor = turn.scale_columns(sizes.into()) * second.scale_columns(shrink) * turn.transposed();
+        let signs = Vec3::from(scales.map(|scale| 1_f32.copysign(scale)));
+        Strain {
+            by_mean: turn * first.times(shrink),
+            by_quat: quat.rotation_gradient(-tensor * turn),
+            by_scale: Vec3::from([second.x.x, second.y.y, second.z.z]).times(shrink).times(signs),
+            tensor,
+        }
+    }
+}
+
 arguments! {
     /// Takes a group for each [`ROW_LANES`] splats of each batch.
     pub struct EllipsoidsBackward<'a> {
@@ -46,17 +91,15 @@ arguments! {
 impl EllipsoidsBackward<'_> {
     /// Copies the rest of a row, and gives its moments unless all are zero.
     #[inline(always)]
-    fn take(&self, row: usize) -> Option<(Vec3, Mat3)> {
+    fn take(&self, row: usize) -> Option<Moments> {
         let vectors = (ELLIPSOID_COLUMNS + self.channels).div_ceil(4);
         let (sums, first) = (self.sums.slice(row * vectors..(row + 1) * vectors), row * (1 + self.channels));
-        let [[x, y, z, xx], [xy, xz, yy, yz], [zz, by_opacity, ..]] =
-            [sums.get(0).0, sums.get(1).0, sums.get(2).0];
+        let (moments, by_opacity) = Moments::new([sums.get(0).0, sums.get(1).0, sums.get(2).0]);
         self.rest.set(first, by_opacity);
         for channel in 0..self.channels {
             self.rest.set(first + 1 + channel, sums.cast::<f32>().get(ELLIPSOID_COLUMNS + channel));
         }
-        ([x, y, z, xx, yy, zz].iter().any(|&sum| sum != 0.0))
-            .then_some(([x, y, z].into(), Mat3::symmetric([xx, xy, xz, yy, yz, zz])))
+        moments
     }
 
     #[inline(always)]
@@ -66,25 +109,16 @@ impl EllipsoidsBackward<'_> {
         for image in self.rows.images(batch) {
             let (moments, mut by_pose) =
                 (self.rows.row(image, splat).and_then(|row| self.take(row)), PoseGradient::default());
-            if let Some((first, second)) = moments {
-                let (quat, scales) = (Quat::from(self.quats.get(source)), self.scales.get(source));
-                let sizes = scales.map(|scale| scale.abs().max(MIN_SCALE));
-                let (turn, shrink) = (quat.rotation(), Vec3::from(sizes.map(f32::recip)));
-                // The sum of the offsets from the mean, each times the pull on the mean there.
-                let strain =
-                    turn.scale_columns(sizes.into()) * second.scale_columns(shrink) * turn.transposed();
-                let pull = turn * first.times(shrink);
-                let signs = Vec3::from(scales.map(|scale| 1_f32.copysign(scale)));
-                by_mean = by_mean + pull;
-                by_quat = by_quat + quat.rotation_gradient(-strain * turn);
-                by_scale =
-                    by_scale + Vec3::from([second.x.x, second.y.y, second.z.z]).times(shrink).times(signs);
+            if let Some(moments) = moments {
+                let strain = moments.strain(self.quats.get(source).into(), self.scales.get(source));
+                (by_mean, by_quat, by_scale) =
+                    (by_mean + strain.by_mean, by_quat + strain.by_quat, by_scale + strain.by_scale);
                 if !self.by_poses.is_empty() {
                     let (linear, mean) =
                         (Pose::new(self.poses.get(image as usize)).linear, self.means.get(source));
                     by_pose = PoseGradient::new(
-                        linear * (strain.transposed() + pull.outer(mean.into())),
-                        linear * pull,
+                        linear * (strain.tensor.transposed() + strain.by_mean.outer(mean.into())),
+                        linear * strain.by_mean,
                     );
                 }
             }

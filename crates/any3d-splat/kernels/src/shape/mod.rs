@@ -11,7 +11,7 @@ mod surfel;
 use any3d_device::Argument;
 pub use ellipse::Ellipses;
 pub use ellipsoid::{Central, Ellipsoids, Origins, Scattered};
-pub use ellipsoid_backward::{ELLIPSOID_COLUMNS, EllipsoidsBackward};
+pub use ellipsoid_backward::{ELLIPSOID_COLUMNS, EllipsoidsBackward, Moments, Strain};
 pub use silhouette::Silhouettes;
 pub use surfel::Surfels;
 

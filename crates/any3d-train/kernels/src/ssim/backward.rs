@@ -15,6 +15,8 @@ arguments! {
         pub images: Pixels<'a>,
         /// As in the forward pass.
         pub targets: Pixels<'a>,
+        /// As in the forward pass.
+        pub distance_weight: f32,
         /// What the forward pass wrote.
         pub derivatives: [In<'a, f32>; 3],
         /// One value: the gradient with respect to the mean.
@@ -27,6 +29,12 @@ arguments! {
 }
 
 impl<'a> SsimBackward<'a> {
+    #[inline(always)]
+    fn gradient(&self, value: f32, target: f32, blurred: [f32; 3]) -> f32 {
+        let sign = if value == target { 0.0 } else { 1_f32.copysign(value - target) };
+        pixel_gradient(value, target, blurred) + self.distance_weight * sign
+    }
+
     #[inline(always)]
     fn derivative(&self, moment: usize) -> Pixels<'a> {
         Pixels { values: self.derivatives[moment], strides: self.images.strides }
@@ -58,7 +66,7 @@ impl GroupKernel for SsimBackward<'_> {
             #[inline(always)]
             |row| {
                 if tile.has_row(row, 0) {
-                    let gradient = pixel_gradient(values[row], targets[row], blurred.across(row, own));
+                    let gradient = self.gradient(values[row], targets[row], blurred.across(row, own));
                     self.gradients.set(tile.element(self.images.strides, row, own), factor * gradient);
                 }
             },
@@ -84,7 +92,7 @@ impl GroupKernel for SsimBackward<'_> {
                 #[inline(always)]
                 |lane, blurred| {
                     gradients[row][lane] =
-                        factor * pixel_gradient(values[row][lane], targets[row][lane], blurred);
+                        factor * self.gradient(values[row][lane], targets[row][lane], blurred);
                 },
             );
         }

@@ -1,10 +1,11 @@
 //! The similarity of each pixel, its sum over each tile, and the derivatives for the backward pass.
 
+use any3d_device::math::fma;
 use any3d_device::{GroupKernel, Lane, Out, SharedMemory, arguments, entry_point, unroll};
 
 use super::index::{moments, similarity};
-use super::tile::{HALO_ROWS, LANES, Pixels, ROWS, Tiling};
-use super::window::{BLUR_BYTES, BlurredDown, blur_row};
+use super::tile::{HALO_ROWS, LANES, PLANES, Pixels, ROWS, Tiling};
+use super::window::{BLUR_BYTES, BlurredDown, RADIUS, blur_row};
 use crate::total::{group_total, serial_total};
 
 arguments! {
@@ -22,6 +23,8 @@ arguments! {
         pub constants: [f32; 2],
         /// Pixels this near to the border are left out of the sum.
         pub margin: u32,
+        /// The factor of each pixel's absolute difference in the sum, margin or not.
+        pub distance_weight: f32,
         /// One sum a tile.
         pub sums: Out<'a, f32>,
         /// The similarity of each pixel, unless it is empty.
@@ -34,10 +37,20 @@ arguments! {
 impl SsimForward<'_> {
     /// A pixel's similarity, its term in the sum, and that term's derivatives.
     #[inline(always)]
-    fn pixel(&self, moments: [f32; 4], weight: f32, is_counted: bool) -> (f32, f32, [f32; 3]) {
+    fn pixel(
+        &self,
+        moments: [f32; 4],
+        difference: f32,
+        weight: f32,
+        is_counted: bool,
+    ) -> (f32, f32, [f32; 3]) {
         let (index, [a, b, c]) = similarity(moments, self.constants);
         let weighted = |value: f32| if is_counted { weight * value } else { 0.0 };
-        (index, weighted(index), [weighted(a), weighted(b), weighted(c)])
+        (
+            index,
+            fma(self.distance_weight, difference.abs(), weighted(index)),
+            [weighted(a), weighted(b), weighted(c)],
+        )
     }
 }
 
@@ -60,6 +73,12 @@ impl GroupKernel for SsimForward<'_> {
         if tile.has_lane(own, 0) {
             let weights =
                 if self.weights.values.is_empty() { [1.0; ROWS] } else { tile.column(self.weights, own) };
+            let mut differences = [0.0; ROWS];
+            if self.distance_weight != 0.0 {
+                let (values, targets) =
+                    (tile.column::<ROWS>(self.images, own), tile.column::<ROWS>(self.targets, own));
+                unroll::<ROWS>(|row| differences[row] = values[row] - targets[row]);
+            }
             unroll::<ROWS>(
                 #[inline(always)]
                 |row| {
@@ -68,7 +87,7 @@ impl GroupKernel for SsimForward<'_> {
                     }
                     let is_counted = tile.has_lane(own, self.margin) & tile.has_row(row, self.margin);
                     let (index, term, derivatives) =
-                        self.pixel(blurred.across(row, own), weights[row], is_counted);
+                        self.pixel(blurred.across(row, own), differences[row], weights[row], is_counted);
                     sum += term;
                     let element = tile.element(self.images.strides, row, own);
                     if !self.map.is_empty() {
@@ -106,8 +125,10 @@ impl GroupKernel for SsimForward<'_> {
                 |tap, lane| moments(values[row + tap][lane], targets[row + tap][lane]),
                 #[inline(always)]
                 |lane, moments| {
+                    let (line, column) = (row + RADIUS as usize, lane + RADIUS as usize * PLANES);
+                    let difference = values[line][column] - targets[line][column];
                     let (index, term, by_moment) =
-                        self.pixel(moments, weights[row][lane], row_counts & counts[lane]);
+                        self.pixel(moments, difference, weights[row][lane], row_counts & counts[lane]);
                     sums[lane] += term;
                     map[row][lane] = index;
                     unroll::<3>(|moment| derivatives[moment][row][lane] = by_moment[moment]);
