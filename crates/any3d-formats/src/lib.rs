@@ -27,7 +27,7 @@ mod volume;
 pub use capture::{Camera, Capture, Lens, Photo, View, read_capture};
 pub use error::{Error, ErrorKind, Result};
 pub use image::{Channels, Image, ImageSamples, read_image, write_png};
-pub use io::write_atomically;
+pub use io::{check_writable, write_atomically};
 pub use mesh::{Mesh, MeshFormat, write_mesh};
 pub use sample::{SampleType, Values};
 pub use splat::{SplatCloud, SplatFormat, SplatKind, read_splats, write_splats};

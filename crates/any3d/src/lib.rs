@@ -19,6 +19,7 @@
 pub mod cli;
 mod mesh_volume;
 pub mod selftest;
+pub mod training;
 
 pub use any3d_formats as formats;
 pub use any3d_primitives as primitives;

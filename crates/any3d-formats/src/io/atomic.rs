@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Result;
 use crate::error::bail;
@@ -18,6 +18,21 @@ pub fn write_atomically(
     replace(path, write, File::sync_all).map_err(|error| error.in_file(path))
 }
 
+/// Fails if [`write_atomically`] could not start on this path. It leaves nothing behind, and suits the start of long work.
+pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
+    let probe = |target: PathBuf| Ok(tempfile::tempfile_in(target.parent().unwrap_or(&target)).map(drop)?);
+    target_of(path.as_ref()).and_then(probe).map_err(|error| error.in_file(path))
+}
+
+/// A symbolic link is written through, not replaced.
+fn target_of(path: &Path) -> Result<PathBuf> {
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    if fs::metadata(&target).is_ok_and(|existing| !existing.is_file()) {
+        bail!(Invalid, "this exists and is not a regular file");
+    }
+    Ok(target)
+}
+
 /// [`write_atomically`] without the wait for the disk, for what is quick to make again.
 pub(crate) fn write_unsynced(
     path: &Path,
@@ -31,11 +46,7 @@ fn replace(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     finish: fn(&File) -> io::Result<()>,
 ) -> Result<()> {
-    // A symbolic link is written through, not replaced.
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    if fs::metadata(&target).is_ok_and(|existing| !existing.is_file()) {
-        bail!(Invalid, "this exists and is not a regular file");
-    }
+    let target = target_of(path)?;
     let folder = target.parent().unwrap_or(&target);
     let fill = |file: &File| {
         let mut out = BufWriter::new(file);

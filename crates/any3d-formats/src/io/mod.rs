@@ -8,8 +8,8 @@ mod signature;
 
 use std::path::Path;
 
-pub use atomic::write_atomically;
 pub(crate) use atomic::write_unsynced;
+pub use atomic::{check_writable, write_atomically};
 pub(crate) use gzip::{Gunzip, MAX_DEFLATE_RATIO};
 pub(crate) use input::Input;
 pub(crate) use records::write_records;

@@ -4,6 +4,7 @@ mod bench;
 mod devices;
 mod mesh;
 mod selftest;
+mod train;
 
 use std::ffi::OsString;
 use std::io;
@@ -22,11 +23,18 @@ enum Command {
     Mesh(Box<mesh::Arguments>),
     /// List the usable devices, and say why any other is missing
     Devices(devices::Arguments),
+    /// Learn Gaussian splats from posed photos
+    Train(Box<train::Arguments>),
     /// Check every kernel on a device against the CPU, and print a report
     Selftest(selftest::Arguments),
     /// Time a few fixed workloads on a device
     Bench(bench::Arguments),
 }
+
+/// Ctrl-C stopped a command, which kept its work. It says how to go on.
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted: {0}")]
+struct Interrupted(String);
 
 #[derive(clap::Args)]
 struct DeviceChoice {
@@ -42,12 +50,13 @@ impl DeviceChoice {
 }
 
 /// Runs the command with these arguments, the program's name first, and returns its exit status:
-/// 0 for success, 1 for a failure and 2 for wrong usage.
+/// 0 for success, 1 for a failure, 2 for wrong usage and 130 after Ctrl-C.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let mut out = io::stdout().lock();
     let outcome = match Command::try_parse_from(arguments) {
         Ok(Command::Mesh(arguments)) => mesh::run(&arguments, &mut out),
         Ok(Command::Devices(arguments)) => devices::run(&arguments, &mut out),
+        Ok(Command::Train(arguments)) => train::run(&arguments, &mut out),
         Ok(Command::Selftest(arguments)) => selftest::run(&arguments, &mut out),
         Ok(Command::Bench(arguments)) => bench::run(&arguments, &mut out),
         Err(usage) => {
@@ -64,6 +73,10 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
                 .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
         {
             0
+        }
+        Err(error) if error.is::<Interrupted>() => {
+            eprintln!("{error}");
+            130
         }
         Err(error) => {
             eprintln!("error: {error}");

@@ -1,0 +1,69 @@
+//! From a capture's coordinates, which have double precision, to the trainer's.
+
+use std::array::from_fn;
+
+use crate::formats::{self, Camera, Capture};
+use crate::train::{Lens, View};
+
+/// Cameras that stand this many times farther from the origin than from each other would lose too many digits.
+const MAX_REMOTENESS: f64 = 1000.0;
+
+fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
+    (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>().sqrt()
+}
+
+fn mean(vectors: impl ExactSizeIterator<Item = [f64; 3]>) -> [f64; 3] {
+    let count = vectors.len() as f64;
+    vectors.fold([0.0; 3], |sum, vector| from_fn(|axis| sum[axis] + vector[axis] / count))
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    /// The point of the capture that is the splats' origin.
+    pub origin: [f64; 3],
+    /// Where the tops of the photos point, if they agree.
+    pub up: Option<[f32; 3]>,
+}
+
+impl Frame {
+    pub fn of(Capture { views, points, .. }: &Capture) -> Self {
+        let positions = views.iter().map(|view| view.camera.position());
+        let centre = mean(positions.clone());
+        let reach = positions
+            .chain(points.first().copied())
+            .map(|position| distance(position, centre))
+            .fold(0.0, f64::max);
+        let is_remote = reach > 0.0 && distance(centre, [0.0; 3]) > MAX_REMOTENESS * reach;
+        let up = mean(views.iter().map(|view| from_fn(|axis| -view.camera.pose[1][axis])));
+        let agreement = distance(up, [0.0; 3]);
+        Self {
+            origin: if is_remote { centre } else { [0.0; 3] },
+            up: (agreement > 0.2).then(|| up.map(|part| (part / agreement) as f32)),
+        }
+    }
+
+    pub fn point(&self, point: [f64; 3]) -> [f32; 3] {
+        from_fn(|axis| (point[axis] - self.origin[axis]) as f32)
+    }
+
+    /// For the camera of a photo that was loaded.
+    pub fn view(&self, camera: &Camera) -> View {
+        fn narrow<const N: usize>(values: [f64; N]) -> [f32; N] {
+            values.map(|value| value as f32)
+        }
+        let [x, y, z] = self.origin;
+        let pose = camera.pose.map(|[a, b, c, shift]| narrow([a, b, c, a * x + b * y + c * z + shift]));
+        let mut view = View::pinhole(pose, camera.size, narrow(camera.focal), narrow(camera.centre));
+        view.lens = match camera.lens {
+            formats::Lens::Pinhole => Lens::Pinhole,
+            formats::Lens::Fisheye { radial } => Lens::Fisheye { radial: narrow(radial) },
+            formats::Lens::Distorted { radial, tangential, prism } => Lens::Distorted {
+                radial: narrow(radial),
+                tangential: narrow(tangential),
+                prism: narrow(prism),
+            },
+            _ => unreachable!("loading undistorts the other lenses"),
+        };
+        view
+    }
+}
