@@ -15,6 +15,7 @@
 //! ```
 
 mod capture;
+mod depth;
 mod error;
 mod image;
 mod io;
@@ -25,6 +26,7 @@ mod splat;
 mod volume;
 
 pub use capture::{Camera, Capture, Lens, Photo, View, read_capture};
+pub use depth::{DepthFormat, write_depth};
 pub use error::{Error, ErrorKind, Result};
 pub use image::{Channels, Image, ImageSamples, read_image, write_png};
 pub use io::{check_writable, write_atomically};

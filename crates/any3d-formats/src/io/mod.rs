@@ -5,6 +5,7 @@ mod gzip;
 mod input;
 mod records;
 mod signature;
+mod zip;
 
 use std::path::Path;
 
@@ -14,6 +15,7 @@ pub(crate) use gzip::{Gunzip, MAX_DEFLATE_RATIO};
 pub(crate) use input::Input;
 pub(crate) use records::write_records;
 pub(crate) use signature::Signature;
+pub(crate) use zip::Zip;
 
 use crate::Result;
 use crate::error::error;

@@ -11,6 +11,8 @@ pub(crate) enum Signature {
     Npy,
     Xml,
     Ply,
+    Spz,
+    Zip,
     /// Something that is not read, and its description.
     Other(&'static str),
 }
@@ -28,7 +30,8 @@ const PREFIXES: &[(&[u8], Signature)] = &[
     (b"<!doctype html", Signature::Other("a web page")),
     (b"<html", Signature::Other("a web page")),
     (b"<", Signature::Xml),
-    (b"PK\x03\x04", Signature::Other("a zip archive (such as .npz)")),
+    (b"PK\x03\x04", Signature::Zip),
+    (b"NGSP", Signature::Spz),
     (b"# vtk DataFile", Signature::Other("a legacy VTK file (.vtk)")),
     (b"ObjectType", Signature::Other("a MetaImage file (.mha, .mhd)")),
     (b"\x89HDF", Signature::Other("an HDF5 file")),
@@ -74,6 +77,8 @@ impl Signature {
             Self::Nrrd => "a NRRD file (.nrrd, .nhdr)",
             Self::Npy => "a NumPy array (.npy)",
             Self::Xml => "an XML file (such as .vti)",
+            Self::Spz => "an SPZ file",
+            Self::Zip => "a zip archive (such as .npz or .sog)",
             Self::Ply => "a PLY file",
             Self::Other(description) => description,
         }

@@ -14,7 +14,7 @@ pub(super) fn write(out: &mut dyn Write, cloud: &SplatCloud) -> io::Result<()> {
     Ok(())
 }
 
-/// A comment is free text, so one that does not parse is passed over.
+/// Also takes the kind as Brush spells it. A comment is free text, so one that does not parse is passed over.
 pub(super) fn apply(comments: &[String], cloud: &mut SplatCloud) {
     for comment in comments {
         match comment.split_ascii_whitespace().collect::<Vec<_>>()[..] {
@@ -23,6 +23,8 @@ pub(super) fn apply(comments: &[String], cloud: &mut SplatCloud) {
                 cloud.up = Some([x, y, z].map(|part| part.parse().unwrap_or(f32::NAN)))
                     .filter(|&up| is_direction(up));
             }
+            ["SplatRenderMode:", "mip"] => cloud.kind = SplatKind::Antialiased,
+            ["SplatRenderMode:", "2dgs"] => cloud.kind = SplatKind::Surfels,
             _ => {}
         }
     }

@@ -1,13 +1,21 @@
 //! Trained Gaussian splats.
 
 mod comments;
+mod compressed_ply;
+mod dot_splat;
 mod file;
+mod losses;
+mod morton;
 mod ply;
+mod quantise;
+mod sog;
+mod spz;
 
 use std::fmt;
 use std::str::FromStr;
 
 pub use file::{SplatFormat, read_splats, write_splats};
+use rayon::prelude::*;
 
 use crate::error::{bail, error, quoted};
 use crate::io::try_with_capacity;
@@ -66,12 +74,24 @@ impl SplatCloud {
         self.means.is_empty()
     }
 
+    /// The least and the greatest coordinates of the finite means, or `None` if there are none.
+    pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
+        let finite = self.means.iter().filter(|mean| mean.iter().all(|part| part.is_finite()));
+        finite.map(|&mean| [mean; 2]).reduce(|[low, high], [mean, _]| {
+            [
+                [0, 1, 2].map(|axis| low[axis].min(mean[axis])),
+                [0, 1, 2].map(|axis| high[axis].max(mean[axis])),
+            ]
+        })
+    }
+
     /// Fails unless the fields agree on the number of splats, and `degree` and `up` are in range.
     pub fn validate(&self) -> Result<()> {
         if self.degree > Self::MAX_DEGREE {
             bail!(Invalid, "the degree is {}, and the limit is {}", self.degree, Self::MAX_DEGREE);
         }
         let count = self.len();
+        check_count(count)?;
         for (field, found, wanted) in [
             ("quats", self.quats.len(), count),
             ("log_scales", self.log_scales.len(), count),
@@ -90,9 +110,7 @@ impl SplatCloud {
 
     /// An empty cloud with room for `count` splats.
     fn with_capacity(count: usize, degree: u32) -> Result<Self> {
-        if count > MAX_SPLATS {
-            bail!(Limit, "the file has {count} splats, and the limit is {MAX_SPLATS}");
-        }
+        check_count(count)?;
         Ok(Self {
             means: try_with_capacity(count)?,
             quats: try_with_capacity(count)?,
@@ -102,6 +120,24 @@ impl SplatCloud {
             degree,
             ..Self::default()
         })
+    }
+
+    /// Whether a splat of a [valid](Self::validate) cloud has a rotation and no value that is NaN or infinite.
+    ///
+    /// An infinite logit, and the logarithm of a scale of zero, are in order.
+    pub fn is_drawable(&self, splat: usize) -> bool {
+        let finite = |values: &[f32]| values.iter().all(|value| value.is_finite());
+        finite(&self.means[splat])
+            && finite(&self.quats[splat])
+            && self.quats[splat] != [0.0; 4]
+            && finite(&self.stored_log_scales(splat).map(f32::exp))
+            && !self.opacity_logits[splat].is_nan()
+            && finite(self.harmonics_of(splat).as_flattened())
+    }
+
+    /// The splats that a lossy format keeps. It could not store the others.
+    fn drawable_indices(&self) -> Vec<u32> {
+        (0..self.len() as u32).into_par_iter().filter(|&splat| self.is_drawable(splat as usize)).collect()
     }
 
     fn harmonics_of(&self, splat: usize) -> &[[f32; 3]] {
@@ -116,7 +152,12 @@ impl SplatCloud {
     }
 }
 
-const MAX_SPLATS: usize = i32::MAX as usize;
+fn check_count(count: usize) -> Result<()> {
+    if i32::try_from(count).is_err() {
+        bail!(Limit, "there are {count} splats, and the limit is {}", i32::MAX);
+    }
+    Ok(())
+}
 
 const fn terms(degree: u32) -> usize {
     (degree as usize + 1).pow(2)
