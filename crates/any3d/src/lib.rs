@@ -20,6 +20,7 @@ pub mod cli;
 mod mesh_volume;
 pub mod selftest;
 pub mod training;
+pub mod view;
 
 pub use any3d_formats as formats;
 pub use any3d_primitives as primitives;

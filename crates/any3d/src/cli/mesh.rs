@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use super::parse::{count, finite, positive, triple};
 use super::{DeviceChoice, Outcome};
 use crate::formats::{self, ErrorKind, MeshFormat, RawLayout, SampleType, Volume};
 use crate::mesh_volume;
@@ -61,31 +62,6 @@ struct Raw {
     /// The bytes to skip before the first sample
     #[arg(long, value_name = "BYTES", requires = "size")]
     offset: Option<u64>,
-}
-
-fn finite(text: &str) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|value: &f64| value.is_finite())
-        .ok_or_else(|| format!("{text:?} is not a finite number"))
-}
-
-fn positive(text: &str) -> Result<f64, String> {
-    finite(text)
-        .and_then(|value| if value > 0.0 { Ok(value) } else { Err(format!("{text:?} is not above zero")) })
-}
-
-fn count(text: &str) -> Result<usize, String> {
-    text.parse().map_err(|_| format!("{text:?} is not a whole number"))
-}
-
-/// Three numbers with commas or `x` between them, or one for all three.
-fn triple<T: Copy>(text: &str, number: fn(&str) -> Result<T, String>) -> Result<[T; 3], String> {
-    match text.split([',', 'x']).map(|part| number(part.trim())).collect::<Result<Vec<_>, _>>()?[..] {
-        [all] => Ok([all; 3]),
-        [x, y, z] => Ok([x, y, z]),
-        _ => Err("give three numbers, or one for all three".into()),
-    }
 }
 
 pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {

@@ -1,8 +1,13 @@
 //! The `any3d` command, as a function that other fronts can call.
 
 mod bench;
+mod content;
+mod convert;
 mod devices;
+mod info;
 mod mesh;
+mod parse;
+mod render;
 mod selftest;
 mod train;
 
@@ -21,6 +26,12 @@ type Outcome = Result<(), Box<dyn std::error::Error>>;
 enum Command {
     /// Extract the surface at a level of a volume, with marching cubes
     Mesh(Box<mesh::Arguments>),
+    /// Draw one view of splats, an orbit, or a capture's views, with depth if asked
+    Render(Box<render::Arguments>),
+    /// Convert splats from one format to another
+    Convert(convert::Arguments),
+    /// Describe splats, a volume or a capture
+    Info(info::Arguments),
     /// List the usable devices, and say why any other is missing
     Devices(devices::Arguments),
     /// Learn Gaussian splats from posed photos
@@ -55,6 +66,9 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     let mut out = io::stdout().lock();
     let outcome = match Command::try_parse_from(arguments) {
         Ok(Command::Mesh(arguments)) => mesh::run(&arguments, &mut out),
+        Ok(Command::Render(arguments)) => render::run(&arguments, &mut out),
+        Ok(Command::Convert(arguments)) => convert::run(&arguments, &mut out),
+        Ok(Command::Info(arguments)) => info::run(&arguments, &mut out),
         Ok(Command::Devices(arguments)) => devices::run(&arguments, &mut out),
         Ok(Command::Train(arguments)) => train::run(&arguments, &mut out),
         Ok(Command::Selftest(arguments)) => selftest::run(&arguments, &mut out),

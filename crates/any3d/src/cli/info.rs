@@ -1,0 +1,101 @@
+//! `any3d info`.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::Outcome;
+use super::content::Content;
+use crate::formats::{Capture, Lens, SplatCloud, SplatFormat, Values, Volume};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Splats, a volume or a capture
+    input: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// Named facts, in the order in which a person reads them. One that is not known is null.
+type Facts = Vec<(&'static str, Value)>;
+
+pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
+    let facts = match Content::read(&arguments.input)? {
+        Content::Splats(cloud, format) => of_splats(&cloud, format),
+        Content::Volume(volume) => of_volume(&volume),
+        Content::Capture(capture) => of_capture(&capture),
+    };
+    if arguments.json {
+        return Ok(writeln!(out, "{:#}", Value::from_iter(facts))?);
+    }
+    for (name, value) in facts.iter().filter(|(_, value)| !value.is_null()) {
+        writeln!(out, "{:16}{}", name.replace('_', " "), plain(value))?;
+    }
+    Ok(())
+}
+
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(plain)).join(", ")),
+        Value::Number(number) if let Some(real) = number.as_f64().filter(|_| number.is_f64()) => {
+            (real as f32).to_string()
+        }
+        other => other.to_string(),
+    }
+}
+
+fn of_splats(cloud: &SplatCloud, format: SplatFormat) -> Facts {
+    vec![
+        ("content", json!("splats")),
+        ("format", json!(format.to_string())),
+        ("kind", json!(cloud.kind.to_string())),
+        ("count", json!(cloud.len())),
+        ("undrawable", json!((0..cloud.len()).filter(|&splat| !cloud.is_drawable(splat)).count())),
+        ("degree", json!(cloud.degree)),
+        ("bounds", json!(cloud.bounds())),
+        ("up", json!(cloud.up)),
+    ]
+}
+
+fn of_volume(volume: &Volume) -> Facts {
+    let sample_type = match volume.values {
+        Values::U8(_) => "u8",
+        Values::I16(_) => "i16",
+        Values::U16(_) => "u16",
+        Values::F16(_) => "f16",
+        Values::F32(_) => "f32",
+    };
+    let map = volume.index_to_world;
+    let spacing = [0, 1, 2].map(|axis| map.iter().map(|row| row[axis].powi(2)).sum::<f64>().sqrt());
+    let bounds = [f64::min, f64::max].map(|extreme| {
+        let reach = |row: [f64; 4], axis: usize| extreme(0.0, row[axis] * (volume.size[axis] as f64 - 1.0));
+        map.map(|row| row[3] + reach(row, 0) + reach(row, 1) + reach(row, 2))
+    });
+    vec![
+        ("content", json!("volume")),
+        ("size", json!(volume.size)),
+        ("sample_type", json!(sample_type)),
+        ("value_range", json!(volume.value_range())),
+        ("spacing", json!(spacing)),
+        ("bounds", json!((!volume.values.is_empty()).then_some(bounds))),
+        ("index_to_world", json!(map)),
+    ]
+}
+
+fn of_capture(capture: &Capture) -> Facts {
+    let views = || capture.views.iter();
+    let has_split = views().any(|view| view.is_held_out.is_some());
+    vec![
+        ("content", json!("capture")),
+        ("views", json!(capture.views.len())),
+        ("sizes", json!(BTreeSet::from_iter(views().map(|view| view.camera.size)))),
+        ("distorted", json!(views().filter(|view| view.camera.lens != Lens::Pinhole).count())),
+        ("masks", json!(views().filter(|view| view.mask.is_some()).count())),
+        ("held_out", json!(has_split.then(|| views().filter(|view| view.is_held_out == Some(true)).count()))),
+        ("points", json!(capture.points.len())),
+    ]
+}

@@ -1,0 +1,26 @@
+//! The values of options that several commands have.
+
+pub(super) fn finite(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite())
+        .ok_or_else(|| format!("{text:?} is not a finite number"))
+}
+
+pub(super) fn positive(text: &str) -> Result<f64, String> {
+    finite(text)
+        .and_then(|value| if value > 0.0 { Ok(value) } else { Err(format!("{text:?} is not above zero")) })
+}
+
+pub(super) fn count(text: &str) -> Result<usize, String> {
+    text.parse().map_err(|_| format!("{text:?} is not a whole number"))
+}
+
+/// Three numbers with commas or `x` between them, or one for all three.
+pub(super) fn triple<T: Copy>(text: &str, number: fn(&str) -> Result<T, String>) -> Result<[T; 3], String> {
+    match text.split([',', 'x']).map(|part| number(part.trim())).collect::<Result<Vec<_>, _>>()?[..] {
+        [all] => Ok([all; 3]),
+        [x, y, z] => Ok([x, y, z]),
+        _ => Err("give three numbers, or one for all three".into()),
+    }
+}
