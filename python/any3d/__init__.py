@@ -14,10 +14,11 @@ from types import ModuleType
 
 from any3d import compat
 from any3d._devices import Device, DeviceProblem, device_problems, devices, release_cached_memory
-from any3d._files import read_volume, write_mesh
+from any3d._files import read_splats, read_volume, write_mesh, write_splats
 from any3d._geometry import Mesh, Volume
 from any3d._native import VERSION as __version__
 from any3d._native import Array, DeviceError
+from any3d._splat_cloud import SplatCloud
 from any3d._surface import marching_cubes, sample_grid
 
 __all__ = [
@@ -26,16 +27,19 @@ __all__ = [
     "DeviceError",
     "DeviceProblem",
     "Mesh",
+    "SplatCloud",
     "Volume",
     "__version__",
     "compat",
     "device_problems",
     "devices",
     "marching_cubes",
+    "read_splats",
     "read_volume",
     "release_cached_memory",
     "sample_grid",
     "write_mesh",
+    "write_splats",
 ]
 
 

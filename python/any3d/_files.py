@@ -1,13 +1,15 @@
-"""Reading volumes and writing meshes."""
+"""Files of volumes, meshes and splats."""
 
 from __future__ import annotations
 
+import warnings
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from any3d import _native
 from any3d._geometry import Mesh, Volume
 from any3d._libraries import library_of
+from any3d._splat_cloud import SplatCloud, from_native, to_native
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -54,3 +56,22 @@ def write_mesh(path: str | PathLike[str], mesh: Mesh[Any] | tuple[Any, ...]) -> 
         raise ValueError(f"`faces` must hold vertex numbers, but runs from {faces.min()} to {faces.max()}")
     normals = None if mesh.normals is None else capsule(on_host(mesh.normals), "float32")
     _native.write_mesh(path, capsule(vertices, "float32"), capsule(faces, "int32"), normals)
+
+
+def read_splats(path: str | PathLike[str]) -> SplatCloud:
+    """Reads a PLY, compressed PLY, .splat or SPZ file, or a SOG archive or folder.
+
+    Raises:
+        OSError: The file cannot be opened.
+        ValueError: It is damaged, past a limit, or holds no splats.
+    """
+    return from_native(_native.read_splats(path))
+
+
+def write_splats(path: str | PathLike[str], splats: SplatCloud) -> None:
+    """Writes splats, whose arrays may be of any library and device, as .ply, .compressed.ply, .splat or .spz.
+
+    What the format loses, other than by rounding, is told as a warning. A failure leaves the path as it was.
+    """
+    for loss in _native.write_splats(path, to_native(splats)):
+        warnings.warn(f"{path}: {loss}", stacklevel=2)

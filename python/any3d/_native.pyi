@@ -1,12 +1,14 @@
 from collections.abc import Callable, Sequence
 from os import PathLike
-from typing import Any, TypeAlias, final
+from typing import Any, TypeAlias, TypeVar, final
 
 _Capsule: TypeAlias = object
 _Placement: TypeAlias = tuple[Sequence[Sequence[float]], float, float]
 _Settings: TypeAlias = tuple[float, bool, bool, bool]
 _Images: TypeAlias = tuple[_Capsule, bool]
 _Slice: TypeAlias = tuple[_Capsule, _Capsule, _Capsule | None, _Capsule | None]
+_A = TypeVar("_A")
+_SplatFields: TypeAlias = tuple[_A, _A, _A, _A, _A, Any, Any]
 
 VERSION: str
 
@@ -54,6 +56,8 @@ def read_volume(path: str | PathLike[str]) -> tuple[Array, _Placement]: ...
 def write_mesh(
     path: str | PathLike[str], vertices: _Capsule, faces: _Capsule, normals: _Capsule | None
 ) -> None: ...
+def read_splats(path: str | PathLike[str]) -> _SplatFields[Array]: ...
+def write_splats(path: str | PathLike[str], fields: _SplatFields[_Capsule]) -> list[str]: ...
 def marching_cubes(
     queue: Queue, volume: _Capsule, placement: _Placement, settings: _Settings, normals: bool, edges: bool
 ) -> tuple[list[tuple[Array, Array, Array | None, Array | None]], bool]: ...

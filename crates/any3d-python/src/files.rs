@@ -1,8 +1,8 @@
-//! Reading volumes and writing meshes.
+//! Files of volumes, meshes and splats.
 
 use std::path::PathBuf;
 
-use any3d::formats::{self, Mesh, Values};
+use any3d::formats::{self, Mesh, SplatFormat, Values};
 use any3d::runtime::Element;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
@@ -10,6 +10,7 @@ use pyo3::types::PyCapsule;
 use crate::array::Array;
 use crate::dlpack::{DataType, Tensor};
 use crate::error::Result;
+use crate::splat_cloud::{self, SplatFields};
 use crate::surface::{Placement, reverse_axes};
 
 /// A file's stored values with the slowest axis first, and their place and scaling.
@@ -50,4 +51,22 @@ pub fn write_mesh(
         Mesh::new(rows("vertices", vertices, DataType::F32)?, rows("faces", faces, DataType::I32)?);
     mesh.normals = normals.map(|normals| rows("normals", normals, DataType::F32)).transpose()?;
     Ok(py.detach(|| formats::write_mesh(path, &mesh))?)
+}
+
+/// The splats of a file.
+#[pyfunction]
+pub fn read_splats(py: Python<'_>, path: PathBuf) -> Result<SplatFields<Array>> {
+    Ok(splat_cloud::to_python(py.detach(|| formats::read_splats(path))?))
+}
+
+/// Writes splats whose arrays are on the host, and says what the format lost.
+#[pyfunction]
+pub fn write_splats(
+    py: Python<'_>,
+    path: PathBuf,
+    fields: SplatFields<Bound<'_, PyCapsule>>,
+) -> Result<Vec<String>> {
+    let cloud = splat_cloud::from_python(fields)?;
+    let format = SplatFormat::for_writing(&path)?;
+    Ok(py.detach(|| formats::write_splats(path, &cloud).map(|()| format.losses(&cloud)))?)
 }

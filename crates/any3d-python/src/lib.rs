@@ -7,6 +7,7 @@ mod error;
 mod files;
 mod queue;
 mod splat;
+mod splat_cloud;
 mod surface;
 mod train;
 
@@ -26,7 +27,7 @@ mod _native {
     use super::{
         array::Array,
         error::DeviceError,
-        files::{read_volume, write_mesh},
+        files::{read_splats, read_volume, write_mesh, write_splats},
         queue::{Queue, survey},
         run_command,
         splat::{
