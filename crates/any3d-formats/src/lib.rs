@@ -1,7 +1,8 @@
 //! Readers and writers: bytes to plain host data and back.
 //!
 //! [`read_volume`] reads NIfTI, NRRD, NumPy and VTI files, and [`read_raw_volume`] headerless ones.
-//! [`write_mesh`] writes PLY, OBJ, STL and GLB. The file's name picks the format.
+//! [`write_mesh`] writes PLY, OBJ, STL and GLB. [`read_splats`] and [`write_splats`] take trained Gaussian
+//! splats. The file's name picks the format.
 //!
 //! ```no_run
 //! use any3d_formats::{Mesh, read_volume, write_mesh};
