@@ -106,8 +106,8 @@ def test_numpy_puts_rendered_depth_back_on_the_surfel(tmp_path):
     normal, quat = np.array([0.6, 0, 0.8]), [1.8, 0, 0.6, 0]
     disc = any3d.SplatCloud([[1, 2, 3]], [quat], [[0, 0, 0]], [5], [[[0, 0, 0]]], "surfels")
     any3d.write_splats(tmp_path / "disc.ply", disc)
-    command = "-m any3d render disc.ply -o view.png --size 64x48 --depth depth.npy"
-    subprocess.run([sys.executable, *command.split()], cwd=tmp_path, check=True)
+    paths = [tmp_path / "disc.ply", "-o", tmp_path / "view.png", "--depth", tmp_path / "depth.npy"]
+    subprocess.run([sys.executable, "-m", "any3d", "render", "--size", "64x48", *paths], check=True)
     depth, camera = np.load(tmp_path / "depth.npy"), json.loads((tmp_path / "depth.json").read_text())
     assert depth.shape == (48, 64) and np.count_nonzero(depth) > 100
     y, x = np.nonzero(depth)
