@@ -14,6 +14,7 @@ const MAX_SAMPLES: usize = 20_000;
 const SUBJECT_REACH: f64 = 2.5;
 /// The share of the subject that may lie outside the picture.
 const STRAYS: f64 = 0.003;
+const STRAYS_WITH_SURROUNDINGS: f64 = 0.1;
 const MARGIN: f64 = 1.08;
 /// Inside a room, the eye is at most this share of the way to the walls.
 const WAY_TO_WALLS: f64 = 0.45;
@@ -70,14 +71,25 @@ impl Framing {
         samples.sort_by(|a, b| radius(a).total_cmp(&radius(b)));
 
         let reach = SUBJECT_REACH * radius(&samples[samples.len() / 2]);
-        let subject = &samples[..samples.partition_point(|sample| radius(sample) <= reach).max(1)];
-        let centre = from_fn(|axis| {
-            f64::midpoint(coordinate(subject, axis, STRAYS), coordinate(subject, axis, 1.0 - STRAYS))
-        });
+        let within = |reach: f64| samples.partition_point(|sample| radius(sample) <= reach);
+        let subject = &samples[..within(reach).max(1)];
+        let ends = |axis| [STRAYS, 1.0 - STRAYS].map(|share| coordinate(subject, axis, share));
+        let centre = [0, 1, 2].map(ends).map(|[low, high]| f64::midpoint(low, high));
+        // Where a floor or a wall goes on past the reach, the subject has no edge that must be in the picture.
+        let (centre, strays) = if within(2.0 * reach) > subject.len() + samples.len() / 50 {
+            ([middle[0], middle[1], centre[2]], STRAYS_WITH_SURROUNDINGS)
+        } else {
+            (centre, STRAYS)
+        };
         let distance =
-            MARGIN * quantile(subject, 1.0 - STRAYS, |sample| self.distance_to_see(sample, centre));
+            MARGIN * quantile(subject, 1.0 - strays, |sample| self.distance_to_see(sample, centre));
         match walls(&samples, middle).map(|walls| WAY_TO_WALLS * walls).filter(|&inside| inside < distance) {
-            Some(inside) => (middle, inside),
+            Some(inside) => {
+                // The median height is often the floor's.
+                let [low, high] =
+                    [0.02, 0.98].map(|share| coordinate(&samples[..samples.len() / 2], 2, share));
+                ([middle[0], middle[1], f64::midpoint(low, high)], inside)
+            }
             None => (centre, if distance.is_normal() { distance } else { 1.0 }),
         }
     }
