@@ -16,7 +16,7 @@ macro_rules! include_kernels {
     }};
 }
 
-/// One crate's kernels, compiled for each target. A GPU loads its image on the first launch.
+/// One crate's kernels, compiled for each target. A GPU loads each on its first launch.
 pub struct Kernels {
     images: &'static [Image],
 }

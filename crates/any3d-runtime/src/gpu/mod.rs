@@ -3,10 +3,11 @@
 pub(crate) mod cuda;
 mod driver;
 pub(crate) mod hip;
+mod ptx;
 mod slot;
 mod stream;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, btree_map};
 use std::ffi::CString;
 use std::sync::Mutex;
 
@@ -15,11 +16,12 @@ use driver::{Driver, Handle};
 pub(crate) use slot::Slot;
 pub(crate) use stream::Stream;
 
-use crate::{Backend, DeviceInfo, Image, Kernels, Result, lock};
+use crate::{Backend, DeviceInfo, Error, Image, Kernels, Result, lock};
 
 /// One GPU and the code that it has loaded. It lives as long as the process.
 pub(crate) struct Gpu {
     driver: Box<dyn Driver>,
+    backend: Backend,
     target: &'static str,
     loaded: Mutex<Loaded>,
     spare_slots: Mutex<Vec<Slot>>,
@@ -27,8 +29,10 @@ pub(crate) struct Gpu {
 
 #[derive(Default)]
 struct Loaded {
-    /// By the address of the image.
+    /// AMD's, by the address of the image.
     modules: BTreeMap<usize, Handle>,
+    /// NVIDIA's PTX, by the same. Each kernel becomes a module.
+    texts: BTreeMap<usize, String>,
     /// By name and layout.
     functions: HashMap<(&'static str, u64), Handle>,
 }
@@ -37,8 +41,13 @@ impl Gpu {
     pub fn open(info: &DeviceInfo) -> Result<&'static Self> {
         let driver =
             if info.backend == Backend::Cuda { cuda::open(info.index)? } else { hip::open(info.index)? };
-        let gpu =
-            Self { driver, target: info.target, loaded: Mutex::default(), spare_slots: Mutex::default() };
+        let gpu = Self {
+            driver,
+            backend: info.backend,
+            target: info.target,
+            loaded: Mutex::default(),
+            spare_slots: Mutex::default(),
+        };
         Ok(Box::leak(Box::new(gpu)))
     }
 
@@ -57,12 +66,29 @@ impl Gpu {
         if let Some(&function) = loaded.functions.get(&key) {
             return Ok(function);
         }
-        let module = self.module(&mut loaded, kernels.find(self.target, K::NAME, K::SIGNATURE)?)?;
+        let image = kernels.find(self.target, K::NAME, K::SIGNATURE)?;
+        let module = match self.backend {
+            Backend::Cuda => self.compile(&mut loaded, image, K::NAME)?,
+            _ => self.module(&mut loaded, image)?,
+        };
         let name = CString::new(K::NAME).expect("an identifier has no zero byte");
         // SAFETY: the module is this GPU's.
         let function = self.with(|driver| unsafe { driver.function(module, &name) })?;
         loaded.functions.insert(key, function);
         Ok(function)
+    }
+
+    fn compile(&self, loaded: &mut Loaded, image: &'static Image, name: &'static str) -> Result<Handle> {
+        let text = match loaded.texts.entry(std::ptr::from_ref(image).addr()) {
+            btree_map::Entry::Occupied(known) => known.into_mut(),
+            btree_map::Entry::Vacant(place) => {
+                place.insert(String::from_utf8(image.code()?).unwrap_or_default())
+            }
+        };
+        let code = ptx::module_of(text, name)
+            .ok_or_else(|| Error::Kernel { name, problem: "its image lacks it".into() })?;
+        // SAFETY: the code came from the kernel build, and lives as long as the module.
+        self.with(|driver| unsafe { driver.load_module(code.leak()) })
     }
 
     fn module(&self, loaded: &mut Loaded, image: &'static Image) -> Result<Handle> {

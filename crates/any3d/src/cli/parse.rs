@@ -24,3 +24,14 @@ pub(super) fn triple<T: Copy>(text: &str, number: fn(&str) -> Result<T, String>)
         _ => Err("give three numbers, or one for all three".into()),
     }
 }
+
+pub(super) fn color(text: &str) -> Result<[f32; 3], String> {
+    let hex = text.strip_prefix('#').filter(|digits| digits.len() == 6);
+    let color = match (text, hex.and_then(|digits| u32::from_str_radix(digits, 16).ok())) {
+        ("black", _) => Some([0.0; 3]),
+        ("white", _) => Some([1.0; 3]),
+        (_, Some(word)) => Some([16, 8, 0].map(|shift| f64::from(word >> shift & 255) / 255.0)),
+        _ => triple(text, finite).ok().filter(|color| color.iter().all(|part| (0.0..=1.0).contains(part))),
+    };
+    Ok(color.ok_or("give black, white, #RRGGBB, or R,G,B from 0 to 1")?.map(|part| part as f32))
+}

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use cameras::CameraChoice;
 
 use super::content::Content;
-use super::parse::{finite, positive, triple};
+use super::parse::{color, positive};
 use super::{DeviceChoice, Outcome};
 use crate::formats::{self, DepthFormat};
 use crate::view::SplatScene;
@@ -42,16 +42,10 @@ enum Background {
 }
 
 fn background(text: &str) -> Result<Background, String> {
-    let hex = text.strip_prefix('#').filter(|digits| digits.len() == 6);
-    let color = match (text, hex.and_then(|digits| u32::from_str_radix(digits, 16).ok())) {
-        ("transparent", _) => return Ok(Background::Transparent),
-        ("black", _) => Some([0.0; 3]),
-        ("white", _) => Some([1.0; 3]),
-        (_, Some(word)) => Some([16, 8, 0].map(|shift| f64::from(word >> shift & 255) / 255.0)),
-        _ => triple(text, finite).ok().filter(|color| color.iter().all(|part| (0.0..=1.0).contains(part))),
-    };
-    let color = color.ok_or("give black, white, transparent, #RRGGBB, or R,G,B from 0 to 1")?;
-    Ok(Background::Color(color.map(|part| part as f32)))
+    match text {
+        "transparent" => Ok(Background::Transparent),
+        _ => color(text).map(Background::Color).map_err(|forms| format!("{forms}; or transparent")),
+    }
 }
 
 pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {

@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use crate::cli::DeviceChoice;
+use crate::cli::parse::color;
 use crate::train::{Method, Strategy};
 use crate::training::{METHODS, Options, STRATEGIES, named};
 
@@ -50,8 +51,8 @@ pub(super) struct Choices {
     /// Learn each photo's exposure and white balance apart from the splats
     #[arg(long)]
     bilateral_grid: bool,
-    /// What lies behind the splats: a name, #RRGGBB, or R,G,B from 0 to 1 [default: black]
-    #[arg(skip)]
+    /// What lies behind the splats: black, white, #RRGGBB, or R,G,B from 0 to 1 [default: black]
+    #[arg(long, value_name = "COLOR", value_parser = color)]
     background: Option<[f32; 3]>,
     /// Divide each photo's width and height by this [default: 1]
     #[arg(long, value_name = "FACTOR")]

@@ -43,7 +43,7 @@ fn earlier_run(
 pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let Arguments { output, checkpoints, .. } = arguments;
     // What can fail at once goes before the run, which may be long.
-    SplatFormat::from_path(output)?;
+    SplatFormat::for_writing(output)?;
     let mut saving = Saving::new(
         checkpoints.path.clone().unwrap_or_else(|| output.with_added_extension("checkpoint")),
         checkpoints.every,
