@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use any3d_runtime::{Buffer, Device, Error, In, Result};
-use any3d_train_kernels::step::{ComposeTargets, MASKED};
+use any3d_runtime::{Buffer, Device, Error, In, Out, Result};
+use any3d_train_kernels::step::{ClearMasked, ComposeTargets, MASKED};
 
 use super::View;
 use crate::KERNELS;
@@ -13,6 +13,7 @@ use crate::KERNELS;
 pub struct Photo {
     pub(super) words: Arc<Buffer<u32>>,
     pub(super) has_alpha: bool,
+    has_mask: bool,
 }
 
 impl Photo {
@@ -30,7 +31,7 @@ impl Photo {
             *word = if counts { *word } else { MASKED };
         }
         let has_alpha = words.iter().fold(false, |any, &word| any | (word != MASKED) & (word >> 24 != 0xff));
-        Ok(Self { words: Arc::new(device.upload(&words)?), has_alpha })
+        Ok(Self { words: Arc::new(device.upload(&words)?), has_alpha, has_mask: mask.is_some() })
     }
 
     pub(super) fn check(&self, device: &Device, view: &View) -> Result<()> {
@@ -59,5 +60,11 @@ impl Photo {
             ComposeTargets { photo, background, rendering, targets: targets.out() },
         )?;
         Ok(targets)
+    }
+
+    /// Makes the gradients zero where the photo does not count.
+    pub(super) fn clear_masked(&self, device: &Device, by_colors: Out<[f32; 3]>) -> Result<()> {
+        let len = if self.has_mask { self.words.len() } else { 0 };
+        device.map(&KERNELS, len, ClearMasked { photo: self.words.view(), by_colors })
     }
 }

@@ -185,7 +185,8 @@ impl Trainer {
             .derivatives(true);
         let similarity = ssim.run(device)?;
         let derivatives = similarity.derivatives.expect("the derivatives were asked for");
-        let by_colors = ssim.backward(device, derivatives.view(), self.by_likeness.view())?.cast();
+        let mut by_colors = ssim.backward(device, derivatives.view(), self.by_likeness.view())?.cast();
+        photo.clear_masked(device, by_colors.out())?;
         let (by_grids, by_colors) = match &self.grids {
             Some(grids) => grids
                 .backward(device, (nth, view), rendered, by_colors.view())

@@ -12,7 +12,7 @@ mod surface;
 mod update;
 
 pub use expose::Expose;
-pub use pixels::{ComposeTargets, DropDepths, MASKED};
+pub use pixels::{ClearMasked, ComposeTargets, DropDepths, MASKED};
 pub use pull::{AlongRays, Pulling};
 pub use report::{FileReport, Report};
 pub use sight::Sight;

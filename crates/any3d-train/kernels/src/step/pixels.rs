@@ -34,6 +34,27 @@ impl MapKernel for ComposeTargets<'_> {
 }
 
 arguments! {
+    /// Drops the gradients that [`MASKED`] pixels have through the SSIM of their neighbours.
+    ///
+    /// Their targets follow them, so nothing would ever balance that pull.
+    pub struct ClearMasked<'a> {
+        /// As for [`ComposeTargets`].
+        pub photo: In<'a, u32>,
+        /// The gradients of the colours.
+        pub by_colors: Out<'a, [f32; 3]>,
+    }
+}
+
+impl MapKernel for ClearMasked<'_> {
+    #[inline(always)]
+    fn run(&self, pixel: usize) {
+        if self.photo.get(pixel) == MASKED {
+            self.by_colors.set(pixel, [0.0; 3]);
+        }
+    }
+}
+
+arguments! {
     /// Copies the colours out of pixels that end in a depth.
     pub struct DropDepths<'a> {
         /// The input.
@@ -52,4 +73,5 @@ impl MapKernel for DropDepths<'_> {
 }
 
 entry_point!(map compose_targets: ComposeTargets<'_>);
+entry_point!(map clear_masked: ClearMasked<'_>);
 entry_point!(map drop_depths: DropDepths<'_>);
