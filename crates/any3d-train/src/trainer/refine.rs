@@ -76,16 +76,11 @@ impl Trainer {
         let (starts, total) = exclusive_scan(device, counts.view())?;
         let new_len @ 1.. = total.wait()? as usize else { return Ok(None) };
 
-        if new_len > settings.max_splats.max(len) {
+        if let excess @ 1.. = new_len.saturating_sub(settings.max_splats.max(len)) {
             // Only as many of the hardest pulled multiply as there is room for.
-            let (pulls, first_without_room) = (
-                sort(device, pulls.view(), None, 0..31)?.0,
-                len - 1 - settings.max_splats.saturating_sub(len),
-            );
-            return self.judge(
-                step,
-                device.download(pulls.view().slice(first_without_room..first_without_room + 1).cast())?[0],
-            );
+            let pulls: Vec<f32> = sort(device, pulls.view(), None, 0..31)?.0.cast().download()?;
+            let first_to_multiply = pulls.partition_point(|&pull| pull <= min_pull);
+            return self.judge(step, pulls[first_to_multiply + excess - 1]);
         }
         let mut sources = device.allocate(new_len)?;
         device.map(
