@@ -75,16 +75,18 @@ impl Format {
         vectors.par_chunks_mut(self.layout.len(TILE)).enumerate().for_each(|(tile, vectors)| {
             let mut row = vec![[0.0; 4]; self.layout.vectors];
             for splat in tile * TILE..len.min((tile + 1) * TILE) {
+                let colors = harmonics[splat * self.terms..][..self.terms].as_flattened();
+                // An infinite colour would spoil the loss and the grids, while a splat with no place is never seen.
+                let is_sound = colors.iter().all(|color| color.is_finite());
                 let shape = Shape {
-                    mean: means[splat].into(),
+                    mean: if is_sound { means[splat] } else { [f32::NAN; 3] }.into(),
                     logit: opacity_logits[splat],
                     quat: quats[splat].into(),
                     log_scales: log_scales[splat].into(),
                     tally: tallies.get(splat).copied().unwrap_or(0.0),
                 };
                 row[..SHAPE_VECTORS].copy_from_slice(bytemuck::cast_slice(&[shape]));
-                row[SHAPE_VECTORS..].as_flattened_mut()[..3 * self.terms]
-                    .copy_from_slice(harmonics[splat * self.terms..][..self.terms].as_flattened());
+                row[SHAPE_VECTORS..].as_flattened_mut()[..3 * self.terms].copy_from_slice(colors);
                 row.iter()
                     .enumerate()
                     .for_each(|(nth, &vector)| vectors[self.layout.place(splat % TILE, nth)] = Vec4(vector));

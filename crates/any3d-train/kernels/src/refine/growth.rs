@@ -2,7 +2,7 @@
 
 use any3d_device::{In, MapKernel, Out, Vec4, arguments, entry_point};
 
-use super::{MIN_OPACITY, SPLIT_SHRINK, Source};
+use super::{MIN_OPACITY, SPLIT_SHRINK, Source, usable_opacity};
 use crate::table::{Layout, Shape};
 
 arguments! {
@@ -35,8 +35,8 @@ impl MapKernel for Judge<'_> {
         let (scale, multiplies) =
             (splat.scales.x.max(splat.scales.y).max(splat.scales.z), pull > self.min_pull);
         let splits = multiplies && scale > self.split_scale;
-        let stays =
-            splat.opacity >= MIN_OPACITY && scale <= self.max_scale * if splits { SPLIT_SHRINK } else { 1.0 };
+        let stays = usable_opacity(&splat) >= MIN_OPACITY
+            && scale <= self.max_scale * if splits { SPLIT_SHRINK } else { 1.0 };
         self.pulls.set(row, if stays { pull.to_bits() } else { 0 });
         self.counts.set(row, if stays { 1 + multiplies as u32 } else { 0 });
         self.firsts.set(row, row as u32 | if splits { Source::SPLIT | Source::FRESH } else { 0 });

@@ -2,8 +2,7 @@
 
 use any3d_device::{In, MapKernel, Out, Vec4, arguments, entry_point};
 
-use super::MIN_OPACITY;
-use crate::position_noise::sigmoid;
+use super::{MIN_OPACITY, usable_opacity};
 use crate::random::Random;
 use crate::table::{Layout, Shape};
 
@@ -22,7 +21,7 @@ arguments! {
 impl MapKernel for Weigh<'_> {
     #[inline(always)]
     fn run(&self, row: usize) {
-        let opacity = sigmoid(self.layout.read::<Shape>(self.values, row, 0).logit);
+        let opacity = usable_opacity(&self.layout.read::<Shape>(self.values, row, 0).activated());
         self.weights
             .set(row, if opacity > MIN_OPACITY { (opacity * (1 << 24) as f32) as u32 as u64 } else { 0 });
     }

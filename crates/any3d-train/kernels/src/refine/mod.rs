@@ -11,6 +11,8 @@ pub use growth::{Judge, Spawn};
 pub use mcmc::{Draw, Weigh};
 pub use rebuild::{CurveKeys, Gather, Reshape};
 
+use crate::table::Splat;
+
 /// The most splats.
 pub const MAX_SPLATS: usize = 1 << 28;
 
@@ -40,3 +42,9 @@ const SPLIT_SHRINK: f32 = 1.6;
 
 /// A splat that is no more opaque counts as dead.
 const MIN_OPACITY: f32 = 0.005;
+
+/// A splat that is not finite is never seen, so it counts as having none.
+#[inline(always)]
+fn usable_opacity(Splat { mean, quat, scales, opacity }: &Splat) -> f32 {
+    if mean.is_finite() && scales.is_finite() && quat.dot(*quat).is_finite() { *opacity } else { 0.0 }
+}
