@@ -13,6 +13,7 @@ mod primitives;
 mod splat;
 mod surface;
 mod train;
+mod trainer;
 
 use answer::Answer;
 
@@ -38,6 +39,8 @@ pub const CHECKS: &[Check] = &[
     Check { name: "Adam and MCMC moves", work: train::updates },
     Check { name: "SSIM", work: train::similarity },
     Check { name: "bilateral grids", work: train::bilateral_grids },
+    Check { name: "training steps", work: trainer::steps },
+    Check { name: "refining splats", work: trainer::refinements },
 ];
 
 /// Some fixed work, of which every device must give the CPU's result.
