@@ -15,4 +15,5 @@ mod splat;
 mod train_bilateral;
 mod train_ssim;
 mod train_updates;
+mod trainer;
 mod vocabulary;

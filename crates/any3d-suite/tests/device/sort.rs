@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use any3d::Device;
-use any3d::primitives::sort;
+use any3d::primitives::{sort, sort_first};
 use any3d_suite::devices;
 use fastrand::Rng;
 
@@ -63,6 +63,24 @@ fn wide_keys_take_their_values_with_them() {
         let order = stable_order(&keys, &bits);
         assert!(sorted.download().unwrap() == picked(&keys, &order), "{bits:?} on {device}");
         assert!(moved.download().unwrap() == picked(&values, &order), "{bits:?} on {device}");
+    }
+}
+
+#[test]
+fn only_as_many_keys_count_as_the_device_says() {
+    let mut rng = Rng::with_seed(4);
+    let (keys, values): (Vec<_>, Vec<_>) = (0..6200).map(|_| (rng.u64(..), rng.u32(..))).unzip();
+    for device in devices() {
+        let (input, payload) = (device.upload(&keys).unwrap(), device.upload(&values).unwrap());
+        for stated in [0, 1, 3072, 3100, 6200, u32::MAX] {
+            let (count, len) = (device.upload(&[stated]).unwrap(), keys.len().min(stated as usize));
+            let (sorted, moved) =
+                sort_first(&device, count.view(), input.view(), Some(payload.view()), 30..41).unwrap();
+            let order = stable_order(&keys[..len], &(30..41));
+            assert_eq!([sorted.len(), moved.len()], [keys.len(); 2]);
+            assert!(sorted.download().unwrap()[..len] == picked(&keys, &order), "{stated} on {device}");
+            assert!(moved.download().unwrap()[..len] == picked(&values, &order), "{stated} on {device}");
+        }
     }
 }
 

@@ -11,6 +11,7 @@ struct Case {
     shape: [usize; 4],
     padding: Padding,
     values: [Vec<f32>; 3],
+    distance_weight: f32,
 }
 
 impl Case {
@@ -19,7 +20,7 @@ impl Case {
         let (images, errors) = (uniform(1, len, 0.0, 1.0), uniform(2, len, -0.3, 0.3));
         let targets = images.iter().zip(errors).map(|(value, error)| value + error).collect();
         let weights = if is_weighted { uniform(3, len, 0.0, 2.0) } else { vec![1.0; len] };
-        Self { shape, padding, values: [images, targets, weights] }
+        Self { shape, padding, values: [images, targets, weights], distance_weight: 0.0 }
     }
 
     /// The pixels that the window around one reaches, with their weights.
@@ -85,7 +86,8 @@ impl Case {
         let [images, targets, weights] =
             [0, 1, 2].map(|at| Images::new(buffers[at].view(), self.shape, layouts[at]).unwrap());
         let weights = self.values[2].iter().any(|&weight| weight != 1.0).then_some(weights);
-        let ssim = Ssim::new(images, targets, self.padding).weights(weights);
+        let ssim =
+            Ssim::new(images, targets, self.padding).weights(weights).plus_distance(self.distance_weight);
         let (result, upstream) =
             (ssim.map(true).derivatives(true).run(device).unwrap(), device.upload(&[-3.0]).unwrap());
         let gradients = ssim.backward(device, result.derivatives.unwrap().view(), upstream.view()).unwrap();
@@ -124,6 +126,31 @@ fn ssim_and_its_gradient_follow_the_definition_with_the_same_bits_in_every_layou
             for layouts in [[Planar, Interleaved, Interleaved], [Interleaved, Planar, Interleaved]] {
                 assert!(case.run(&device, layouts) == wanted, "{:?} as {layouts:?} on {device}", case.shape);
             }
+        }
+    }
+}
+
+#[test]
+fn the_distance_is_a_mean_over_all_pixels_whatever_the_padding_and_the_weights() {
+    let (cpu, layouts) = (Device::open("cpu").unwrap(), [Layout::Interleaved; 3]);
+    for mut case in
+        [Case::new([1, 3, 13, 35], Padding::Valid, false), Case::new([2, 1, 4, 9], Padding::Same, true)]
+    {
+        // Equal values pull neither way.
+        case.values[1][7] = case.values[0][7];
+        let [mean, map, gradients] = case.run(&cpu, layouts);
+        let errors = case.values[0].iter().zip(&case.values[1]).map(|(a, b)| f64::from(a - b));
+        let weight = -4.0 / map.len() as f64;
+        let mean = f64::from(mean[0]) + weight * errors.clone().map(f64::abs).sum::<f64>();
+        let signs = errors.map(|error| if error == 0.0 { 0.0 } else { error.signum() });
+        let gradients: Vec<_> =
+            signs.zip(gradients).map(|(sign, by)| f64::from(by) - 3.0 * weight * sign).collect();
+        case.distance_weight = -4.0;
+        for device in devices() {
+            let found = case.run(&device, layouts);
+            assert_close(&device, &found[0], &[mean], 1e-5);
+            assert!(found[1] == map, "on {device}");
+            assert_close(&device, &found[2], &gradients, 1e-5);
         }
     }
 }

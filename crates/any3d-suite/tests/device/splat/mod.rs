@@ -1,13 +1,14 @@
 //! Gaussian splatting, against a reference in float64.
 
-mod case;
+pub mod case;
 mod colors;
 mod edges;
 mod lenses;
 mod lists;
 mod methods;
-mod outcome;
-mod reference;
+pub mod outcome;
+pub mod reference;
+mod room;
 mod run;
 
 use any3d::Device;

@@ -1,4 +1,4 @@
-//! Where a point lands in an image and which ray a pixel sees, for OpenCV's pinhole and for parallel rays.
+//! Where a point lands in an image and which ray a pixel sees, for OpenCV's two lenses and for parallel rays.
 
 use std::array::from_fn;
 
@@ -39,7 +39,13 @@ impl Camera {
             focal: [matrix[0], matrix[4]],
             centre: [matrix[2], matrix[5]],
             shutter: case.shutter,
-            radial: coefficients(&case.radial, image),
+            radial: match case.model {
+                CameraModel::Fisheye => {
+                    let [a, b, c, d] = coefficients(&case.radial, image);
+                    [a, b, c, d, 0.0, 0.0]
+                }
+                _ => coefficients(&case.radial, image),
+            },
             tangential: coefficients(case.tangential.as_flattened(), image),
             prism: coefficients(case.prism.as_flattened(), image),
         }
@@ -90,6 +96,11 @@ impl Camera {
         (cubic(&k[..3]) / cubic(&k[3..]), [across, down])
     }
 
+    /// A fisheye's factor for an angle off its axis.
+    fn stretch(&self, angle: f64) -> f64 {
+        1.0 + self.radial.iter().rev().fold(0.0, |sum, k| (sum + k) * angle * angle)
+    }
+
     fn through_lens(&self, [x, y, z]: [f64; 3]) -> ([f64; 2], bool) {
         let pixel = |flat: [f64; 2]| from_fn(|axis| flat[axis] * self.focal[axis] + self.centre[axis]);
         match self.model {
@@ -98,6 +109,10 @@ impl Camera {
             CameraModel::Pinhole => {
                 let (factor, shift) = self.distortion([x / z, y / z]);
                 (pixel([factor * x / z + shift[0], factor * y / z + shift[1]]), factor > 0.8)
+            }
+            CameraModel::Fisheye => {
+                let angle = x.hypot(y).atan2(z);
+                (pixel([x, y].map(|part| part / x.hypot(y) * angle * self.stretch(angle))), z > 0.0)
             }
             _ => unimplemented!("the reference has no such lens"),
         }
@@ -125,6 +140,11 @@ impl Camera {
         let [origin, direction] = match self.model {
             CameraModel::Orthographic => [[x, y, 0.0], [0.0, 0.0, 1.0]],
             CameraModel::Pinhole => [[0.0; 3], [x, y, 1.0]],
+            CameraModel::Fisheye => {
+                let ([x, y], distance) = (seen, seen[0].hypot(seen[1]));
+                let angle = (0..40).fold(distance, |angle, _| distance / self.stretch(angle));
+                [[0.0; 3], [x, y, distance / angle.tan()]]
+            }
             _ => unimplemented!("the reference has no such lens"),
         };
         let (rotation, shift) = self.pose_at(self.time(pixel));

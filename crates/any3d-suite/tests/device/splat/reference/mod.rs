@@ -5,9 +5,9 @@
 mod blend;
 mod camera;
 mod harmonics;
-mod linear;
+pub mod linear;
 mod project;
-mod tape;
+pub mod tape;
 
 use std::ops::Range;
 
@@ -20,11 +20,11 @@ use tape::Real;
 use super::case::Case;
 use super::outcome::{IMAGES, Outcome};
 
-fn variables(values: &[f32]) -> Vec<Real> {
+pub fn variables(values: &[impl Copy + Into<f64>]) -> Vec<Real> {
     values.iter().map(|&value| Real::variable(value)).collect()
 }
 
-fn gradients(values: impl IntoIterator<Item = Real>) -> Vec<f64> {
+pub fn gradients(values: impl IntoIterator<Item = Real>) -> Vec<f64> {
     values.into_iter().map(Real::gradient).collect()
 }
 
@@ -99,8 +99,8 @@ impl<'a> World<'a> {
     }
 
     /// Blends each pixel and takes its gradients back to the rows, which keeps the tape short.
-    fn blend(&self, backgrounds: &[Real]) -> Outcome {
-        let (case, weights, mark) = (self.case, self.case.weights(), tape::len());
+    fn blend(&self, backgrounds: &[Real], weights: &[Vec<f32>; 5]) -> Outcome {
+        let (case, mark) = (self.case, tape::len());
         let (mut outcome, mut images) = (Outcome::default(), [const { Vec::new() }; 5]);
         let mut sizes = vec![[0.0; 2]; self.rows.len() * case.splats()];
         for (image, pixel) in self.pixels() {
@@ -132,8 +132,13 @@ impl<'a> World<'a> {
 
 /// All that a device can give for a case, whatever is wanted.
 pub fn render(case: &Case) -> Outcome {
+    render_weighted(case, &case.weights())
+}
+
+/// The same for a loss that has these gradients by the images.
+pub fn render_weighted(case: &Case, weights: &[Vec<f32>; 5]) -> Outcome {
     let (world, backgrounds) = (World::new(case), variables(&case.backgrounds));
-    let mut outcome = world.blend(&backgrounds);
+    let mut outcome = world.blend(&backgrounds, weights);
     tape::propagate(0);
     let (splats, cameras) = (|| world.splats.iter(), || world.cameras.iter());
     let oriented = || splats().filter(|splat| splat.covariance.is_none());

@@ -56,7 +56,7 @@ pub fn propagate(first: usize) {
 }
 
 impl Real {
-    pub fn variable(value: f32) -> Self {
+    pub fn variable(value: impl Into<f64>) -> Self {
         record(value.into(), Default::default())
     }
 
