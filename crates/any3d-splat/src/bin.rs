@@ -3,7 +3,7 @@
 use any3d_primitives::{sort_first, sort_sizes};
 use any3d_runtime::{Buffer, Device, In, Out, Result};
 use any3d_splat_kernels::binning::{
-    BLOCK, Boxes, CELL_BLOCKS, FindStarts, FinishLists, Fit, Keys, LANES, MASK_BITS, Plan, Room,
+    BLOCK, Boxes, CELL_BLOCKS, FindStarts, FinishLists, Fit, Keys, LANES, MASK_BITS, OrderCells, Plan, Room,
 };
 use any3d_splat_kernels::blend::Lists;
 use any3d_splat_kernels::shape::Silhouettes;
@@ -19,6 +19,9 @@ const MAX_GROUPS: usize = 4096;
 
 /// Without a wait for the range of depths, a key has at least this many bits for them.
 const MIN_DEPTH_BITS: u32 = 22;
+
+/// More cells keep a GPU busy for so long that their order does not matter.
+const MAX_ORDERED_CELLS: usize = 1 << 14;
 
 /// The words of the lists for 32 entries: their rows, and their bit planes.
 const WORDS_PER_32: usize = 32 + MASK_BITS as usize;
@@ -70,6 +73,7 @@ impl<'a> RowBoxes<'a> {
             centres,
             depths,
             opacities: In::EMPTY,
+            conics: In::EMPTY,
             maps: In::EMPTY,
             silhouettes: Silhouettes::NONE,
             row_images,
@@ -101,7 +105,7 @@ pub struct Binner {
     pub has_tight_boxes: bool,
 }
 
-fn grid(size: [u32; 2]) -> [u32; 2] {
+pub(crate) fn grid(size: [u32; 2]) -> [u32; 2] {
     size.map(|side| side.div_ceil(CELL_BLOCKS * BLOCK))
 }
 
@@ -174,8 +178,8 @@ impl Binner {
             self.size.map(|side| side.div_ceil(BLOCK)),
         )?;
         Ok(match *footprints {
-            Footprints::Ellipses { opacities, .. } if self.has_tight_boxes => {
-                Boxes { fit: Fit::Ellipses, opacities, ..boxes }
+            Footprints::Ellipses { opacities, conics, .. } if self.has_tight_boxes => {
+                Boxes { fit: Fit::Ellipses, opacities, conics, ..boxes }
             }
             Footprints::Surfels { maps, opacities, .. } => {
                 Boxes { fit: Fit::Surfels, opacities, maps, ..boxes }
@@ -211,15 +215,13 @@ impl Binner {
         let (keys, rows) = counted.emit(&scratch, len, layout, plan)?;
         let (keys, sorted_rows) = sort_first(&scratch, plan.cast(), keys.view(), Some(rows.view()), bits)?;
 
-        let mut lists = device.allocate(self.cells() + 1 + WORDS_PER_32 * len.div_ceil(32))?;
-        let [starts, rows, planes] = parts(self.cells() + 1, lists.len());
+        let mut lists = device.allocate(header(self.cells()) + WORDS_PER_32 * len.div_ceil(32))?;
+        let [starts, order, rows, planes] = parts(self.cells(), lists.len());
         let (words, keys, cells) =
             (lists.out(), keys.view(), check::divisor(layout.cells_per_image as usize));
-        device.map(
-            &KERNELS,
-            starts.len(),
-            FindStarts { keys, plan, layout, cells, starts: words.slice(starts) },
-        )?;
+        let (starts, order) = (words.slice(starts), words.slice(order));
+        device.map(&KERNELS, starts.len(), FindStarts { keys, plan, layout, cells, starts })?;
+        device.groups(&KERNELS, order.len().min(1), OrderCells { starts, order })?;
         let kernel = FinishLists {
             keys,
             plan,
@@ -232,30 +234,30 @@ impl Binner {
     }
 }
 
-/// Where lists of this length have their starts, rows and planes. The last start is the end of the last cell.
-fn parts(starts: usize, len: usize) -> [std::ops::Range<usize>; 3] {
-    let planes = starts + (len - starts) / WORDS_PER_32 * 32;
-    [0..starts, starts..planes, planes..len]
+/// The words before the rows: each cell's start, the end of the last, and any order of the cells.
+fn header(cells: usize) -> usize {
+    cells + 1 + if cells <= MAX_ORDERED_CELLS { cells } else { 0 }
 }
 
-/// What [`Binner::bin`] gave, for blending.
+/// Where lists of this length have their starts, order, rows and planes.
+fn parts(cells: usize, len: usize) -> [std::ops::Range<usize>; 4] {
+    let rows = header(cells);
+    let planes = rows + (len - rows) / WORDS_PER_32 * 32;
+    [0..cells + 1, cells + 1..rows, rows..planes, planes..len]
+}
+
+/// What [`Binner::bin`] gave, for blending: the lists, and the order of the cells.
 pub(crate) fn lists<'a>(
     device: &Device,
     words: In<'a, u32>,
     images: usize,
     size: [u32; 2],
-) -> Result<Lists<'a>> {
-    let starts = images * cells_per_image(size) as usize + 1;
+) -> Result<(Lists<'a>, In<'a, u32>)> {
+    let cells = images * cells_per_image(size) as usize;
     device.check_owns("order", &words)?;
-    let fits = words.len().checked_sub(starts).is_some_and(|rest| rest.is_multiple_of(WORDS_PER_32));
+    let fits = words.len().checked_sub(header(cells)).is_some_and(|rest| rest.is_multiple_of(WORDS_PER_32));
     check::that(fits, "order", || "was binned for other images".into())?;
-    let [starts, rows, planes] = parts(starts, words.len()).map(|part| words.slice(part));
-    Ok(Lists {
-        starts,
-        rows,
-        planes,
-        side: check::divisor(CELL_BLOCKS as usize),
-        grid: grid(size),
-        enabled: In::EMPTY,
-    })
+    let [starts, order, rows, planes] = parts(cells, words.len()).map(|part| words.slice(part));
+    let side = check::divisor(CELL_BLOCKS as usize);
+    Ok((Lists { starts, rows, planes, side, grid: grid(size), enabled: In::EMPTY }, order))
 }

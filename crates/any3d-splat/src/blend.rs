@@ -2,7 +2,7 @@
 
 use any3d_runtime::{Buffer, Device, In, Out, Result};
 use any3d_splat_kernels::binning::BLOCK;
-use any3d_splat_kernels::blend::{Blend, Canvas, Features, GROUP_BLOCKS, Lists, Plane};
+use any3d_splat_kernels::blend::{Blend, CELL_GROUPS, Canvas, Features, Lists, Plane};
 
 use crate::colors::MAX_CHANNELS;
 use crate::footprints::for_each_pass;
@@ -42,7 +42,13 @@ pub enum Order<'a> {
 }
 
 impl<'a> Order<'a> {
-    pub(crate) fn lists(&self, device: &Device, images: usize, size: [u32; 2]) -> Result<Lists<'a>> {
+    /// The lists, and any order of the cells.
+    pub(crate) fn lists(
+        &self,
+        device: &Device,
+        images: usize,
+        size: [u32; 2],
+    ) -> Result<(Lists<'a>, In<'a, u32>)> {
         let (tile, grid, starts, rows, enabled) = match *self {
             Self::Binned(words) => return bin::lists(device, words, images, size),
             Self::Tiles { tile, grid, starts, rows, enabled } => (tile, grid, starts, rows, enabled),
@@ -63,24 +69,22 @@ impl<'a> Order<'a> {
         device.check_owns("rows", &rows)?;
         check::exactly(device, "starts", starts, tiles)?;
         check::optional(device, "enabled", enabled, tiles)?;
-        Ok(Lists {
-            starts,
-            rows,
-            planes: In::EMPTY,
-            side: check::divisor((tile / BLOCK) as usize),
-            grid,
-            enabled,
-        })
+        let side = check::divisor((tile / BLOCK) as usize);
+        Ok((Lists { starts, rows, planes: In::EMPTY, side, grid, enabled }, In::EMPTY))
     }
 }
 
 /// The canvas of some images, and the number of groups that cover it.
-pub(crate) fn canvas(images: usize, size: [u32; 2]) -> Result<(Canvas, usize)> {
+pub(crate) fn canvas(images: usize, size: [u32; 2]) -> Result<(Canvas<'static>, usize)> {
     check::image_size(size)?;
-    let (across, down) = (size[0].div_ceil(GROUP_BLOCKS * BLOCK) as usize, size[1].div_ceil(BLOCK) as usize);
-    let groups = check::product("cameras", "blocks of 16x8 pixels", &[images, across, down])?;
+    let [across, down] = bin::grid(size).map(|cells| cells as usize);
+    let groups =
+        check::product("cameras", "blocks of 16x8 pixels", &[images, across, down, CELL_GROUPS as usize])?;
     let pixels = images * size[0] as usize * size[1] as usize;
-    Ok((Canvas { size, pixels, across: check::divisor(across), down: check::divisor(down) }, groups))
+    Ok((
+        Canvas { size, pixels, across: check::divisor(across), down: check::divisor(down), order: In::EMPTY },
+        groups,
+    ))
 }
 
 /// All that blending reads.
@@ -154,7 +158,7 @@ impl<'a> Blender<'a> {
     }
 
     /// The kernels' arguments for the first pass, and their number of groups.
-    pub(crate) fn checked(&self, device: &Device) -> Result<(Canvas, Lists<'a>, Features<'a>, usize)> {
+    pub(crate) fn checked(&self, device: &Device) -> Result<(Canvas<'a>, Lists<'a>, Features<'a>, usize)> {
         let (Self { images, size, colors, color_channels, backgrounds, depths, .. }, rows) =
             (*self, self.footprints.rows());
         let (canvas, groups) = canvas(images, size)?;
@@ -181,7 +185,8 @@ impl<'a> Blender<'a> {
             backgrounds,
             first: 0,
         };
-        Ok((canvas, self.order.lists(device, images, size)?, features, groups))
+        let (lists, order) = self.order.lists(device, images, size)?;
+        Ok((Canvas { order, ..canvas }, lists, features, groups))
     }
 
     /// Composites the images, with a trace for [`Self::backward`] if `keeps_trace`.

@@ -249,7 +249,7 @@ impl Blender<'_> {
                         by_medians: by.medians,
                         sums_sizes,
                         sums,
-                        stride,
+                        stride: stride as u32,
                         by_backgrounds,
                     },
                 )

@@ -58,7 +58,7 @@ impl<'a> Counted<'a> {
             keys: keys.out(),
             rows: rows.out(),
         };
-        device.groups(&KERNELS, self.firsts.len(), kernel)?;
+        device.groups(&KERNELS, if self.firsts.is_empty() { 0 } else { kernel.groups() }, kernel)?;
         Ok((keys, rows))
     }
 }

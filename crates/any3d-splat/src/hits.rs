@@ -45,7 +45,7 @@ where
     let blank = ListHits {
         shape,
         canvas,
-        lists: blender.order.lists(device, blender.images, blender.size)?,
+        lists: blender.order.lists(device, blender.images, blender.size)?.0,
         part: [part.start, part.end],
         lights,
         splats: check::divisor(shape.rows() / blender.images.max(1)),

@@ -1,11 +1,12 @@
 //! The bilateral grids of all views, as they are learned.
 
+use any3d_device::Divisor;
 use any3d_runtime::{Buffer, Device, Error, In, Result};
-use any3d_train_kernels::bilateral::COEFFICIENTS;
+use any3d_train_kernels::bilateral::{COEFFICIENTS, CentreGrids, identity};
 
 use super::settings::{BETAS, bias_corrections};
 use super::{Settings, View};
-use crate::{Adam, BilateralSlice, Positions, adam_step, total_variation_gradients};
+use crate::{Adam, BilateralSlice, KERNELS, Positions, adam_step, total_variation_gradients};
 
 /// Levels of grey, rows and columns.
 const SIZE: [usize; 3] = [8, 16, 16];
@@ -18,6 +19,8 @@ const VARIATION_WEIGHT: f32 = 10.0;
 /// The rate rises over this many steps, so that the splats learn the colours first.
 const WARM_UP: u32 = 1000;
 
+const CENTRING_INTERVAL: u32 = 10;
+
 pub(super) struct Grids {
     /// The values, and their two moments.
     pub arrays: [Buffer<f32>; 3],
@@ -29,8 +32,7 @@ impl Grids {
     pub fn upload(device: &Device, views: usize, saved: &[Vec<f32>; 3]) -> Result<Self> {
         let len = views * FLOATS;
         let arrays = if saved[0].is_empty() {
-            let identities: Vec<_> =
-                (0..len).map(|at| f32::from((at / POINTS % COEFFICIENTS).is_multiple_of(5))).collect();
+            let identities: Vec<_> = (0..len).map(|at| identity(at / POINTS % COEFFICIENTS)).collect();
             [device.upload(&identities)?, device.zeros(len)?, device.zeros(len)?]
         } else if saved.iter().all(|array| array.len() == len) {
             [device.upload(&saved[0])?, device.upload(&saved[1])?, device.upload(&saved[2])?]
@@ -77,6 +79,12 @@ impl Grids {
         let adam =
             Adam { learning_rate: RATE * warmth * settings.decay(step) * factor, betas: BETAS, epsilon };
         let [values, first, second] = &mut self.arrays;
-        adam_step(device, adam, values.out(), by_grids, [first.out(), second.out()], Some(is_running))
+        adam_step(device, adam, values.out(), by_grids, [first.out(), second.out()], Some(is_running))?;
+        let kernel = CentreGrids { grids: values.out(), points: Divisor::new(POINTS as u32), is_running };
+        device.map(
+            &KERNELS,
+            if step % CENTRING_INTERVAL == CENTRING_INTERVAL - 1 { FLOATS } else { 0 },
+            kernel,
+        )
     }
 }

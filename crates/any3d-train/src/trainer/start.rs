@@ -15,6 +15,9 @@ const CONSTANT_TERM: f32 = 0.282_094_8;
 /// The most points that are made up for a capture without any.
 const RANDOM_POINTS: usize = 100_000;
 
+/// MCMC's splats start at a tenth of their spacing. In a run with no time to grow they start larger, up to all of it.
+const GROWING_STEPS: f32 = 700.0;
+
 /// The scale of a splat whose neighbours lie on it, and the thickness of a surfel, in extents.
 const LEAST_SCALE: f32 = 1e-7;
 
@@ -48,7 +51,7 @@ impl Snapshot {
         };
 
         let (opacity, size) = match settings.strategy {
-            Strategy::Mcmc => (0.5_f32, 0.1),
+            Strategy::Mcmc => (0.5_f32, (GROWING_STEPS / settings.steps as f32).clamp(0.1, 1.0)),
             Strategy::Default => (0.1, 1.0),
         };
         let log_scales = spacings(&means).into_iter().map(|spacing| {

@@ -2,11 +2,16 @@
 
 use std::array::from_fn;
 
+use any3d_device::linear::{Mat3, Vec3};
+
 use crate::formats::{self, Camera, Capture};
 use crate::train::{Lens, View};
 
 /// Cameras that stand this many times farther from the origin than from each other would lose too many digits.
 const MAX_REMOTENESS: f64 = 1000.0;
+
+/// How much a photo's tilt says about which way is up, beside its roll.
+const TILT_WEIGHT: f32 = 0.02;
 
 fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
     (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>().sqrt()
@@ -15,6 +20,17 @@ fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
 fn mean(vectors: impl ExactSizeIterator<Item = [f64; 3]>) -> [f64; 3] {
     let count = vectors.len() as f64;
     vectors.fold([0.0; 3], |sum, vector| from_fn(|axis| sum[axis] + vector[axis] / count))
+}
+
+/// Photos are held level but look up or down, so up is across their x axes, and as near to their tops as that allows.
+fn up(views: &[formats::View]) -> Option<[f32; 3]> {
+    let axis =
+        |view: &formats::View, row: usize| Vec3::from(from_fn(|column| view.camera.pose[row][column] as f32));
+    let share = 1.0 / views.len() as f32;
+    let tops = views.iter().fold(Vec3::ZERO, |sum, view| sum.plus_scaled(axis(view, 1), -share));
+    let leeway = Mat3::symmetric([TILT_WEIGHT, 0.0, 0.0, TILT_WEIGHT, 0.0, TILT_WEIGHT]);
+    let roll = views.iter().fold(leeway, |sum, view| sum + axis(view, 0).outer(axis(view, 0)) * share);
+    (tops.length() > 0.2).then(|| (roll.inverse() * tops).normalized().to_array())
 }
 
 #[derive(Clone, Copy)]
@@ -34,12 +50,7 @@ impl Frame {
             .map(|position| distance(position, centre))
             .fold(0.0, f64::max);
         let is_remote = reach > 0.0 && distance(centre, [0.0; 3]) > MAX_REMOTENESS * reach;
-        let up = mean(views.iter().map(|view| from_fn(|axis| -view.camera.pose[1][axis])));
-        let agreement = distance(up, [0.0; 3]);
-        Self {
-            origin: if is_remote { centre } else { [0.0; 3] },
-            up: (agreement > 0.2).then(|| up.map(|part| (part / agreement) as f32)),
-        }
+        Self { origin: if is_remote { centre } else { [0.0; 3] }, up: up(views) }
     }
 
     pub fn point(&self, point: [f64; 3]) -> [f32; 3] {

@@ -3,6 +3,7 @@
 use any3d_device::math::{ceil, floor};
 use any3d_device::{Divisor, In, arguments};
 
+use super::outline::Outline;
 use super::{BLOCK, CELL_BLOCKS, LANES};
 use crate::shape::{Bounds, Shape, Silhouettes, Surfels};
 
@@ -33,6 +34,8 @@ arguments! {
         pub depths: In<'a, f32>,
         /// For the fits that need them.
         pub opacities: In<'a, f32>,
+        /// For [`Fit::Ellipses`].
+        pub conics: In<'a, [f32; 3]>,
         /// For [`Fit::Surfels`].
         pub maps: In<'a, [f32; 9]>,
         /// For [`Fit::Silhouettes`].
@@ -167,6 +170,24 @@ impl Boxes<'_> {
             None if self.fit == Fit::Surfels && !may_reach(&surfels, row, tiles) => [Span::default(); 2],
             None => tiles,
         }
+    }
+
+    /// Those of a row's units that it may reach in a cell, or more.
+    #[inline(always)]
+    pub(super) fn spans_in(&self, row: usize, spans: [Span; 2], cell: [u32; 2]) -> [Span; 2] {
+        if self.fit != Fit::Ellipses || spans[0].len().min(spans[1].len()) < 2 {
+            return spans;
+        }
+        let (centre, outline) =
+            (self.centres.get(row), Outline::new(self.conics.get(row), self.opacities.get(row)));
+        let along = |axis: usize| {
+            let first = (cell[1 - axis] * CELL_BLOCKS * BLOCK) as f32 + 0.5 - centre[1 - axis];
+            let extent = outline.extent(axis, [first, first + (CELL_BLOCKS * BLOCK - 1) as f32]);
+            extent.map_or(Span::default(), |[low, high]| {
+                spans[axis].narrowed([centre[axis] + low, centre[axis] + high])
+            })
+        };
+        [along(0), along(1)]
     }
 
     #[inline(always)]

@@ -1,6 +1,9 @@
 //! Writes an entry for each cell of each row.
 //!
 //! One row may cover a whole image, so each lane takes an entry, and finds its row by bisection in shared memory.
+//! A group of rows keeps only its entries up to the next multiple of [`SHARE`], and one more group starts at each of those.
+
+use core::ops::Range;
 
 use any3d_device::{GroupKernel, In, Lane, Out, SharedMemory, arguments, entry_point};
 use any3d_primitives_kernels::GroupScan;
@@ -10,6 +13,9 @@ use super::{Boxes, CELL_BLOCKS, Fit, LANES, Plan};
 
 /// Blending's keys end in a bit for each column of blocks that the row covers in the cell, and above those for each row.
 pub const MASK_BITS: u32 = 2 * CELL_BLOCKS;
+
+/// The most entries that a group writes on a GPU.
+const SHARE: u32 = 8 * LANES;
 
 arguments! {
     /// How a key is made. From its highest bits: the cell among those of all images, the depth, and any mask.
@@ -24,7 +30,7 @@ arguments! {
 }
 
 arguments! {
-    /// Takes [`Boxes::groups`].
+    /// Takes [`Self::groups`].
     pub struct EmitEntries<'a> {
         /// The input.
         pub boxes: Boxes<'a>,
@@ -45,10 +51,36 @@ arguments! {
 #[inline(always)]
 fn covered(span: Span, cell: u32) -> u32 {
     let below = |unit: u32| (1 << unit.saturating_sub(cell * CELL_BLOCKS).min(CELL_BLOCKS)) - 1;
-    below(span.end) ^ below(span.start)
+    below(span.end) & !below(span.start)
 }
 
 impl EmitEntries<'_> {
+    /// The number of groups to launch.
+    pub fn groups(&self) -> usize {
+        self.firsts.len() + self.keys.len().div_ceil(SHARE as usize)
+    }
+
+    /// The group of rows that a group works on, and which of their entries it writes.
+    #[inline(always)]
+    fn share(&self, group: usize, entries: u32) -> (usize, Range<u32>) {
+        let (rows, start, end) = match group.checked_sub(self.firsts.len()) {
+            None => {
+                (group, self.firsts.get(group), self.firsts.get(group).min(entries).next_multiple_of(SHARE))
+            }
+            Some(nth) => {
+                let (start, mut low, mut high) = (nth as u32 * SHARE, 0, self.firsts.len());
+                while high - low > 1 && start < entries {
+                    let middle = (low + high) / 2;
+                    (low, high) =
+                        if self.firsts.get(middle) <= start { (middle, high) } else { (low, middle) };
+                }
+                (low, start, start + SHARE)
+            }
+        };
+        let next = if rows + 1 < self.firsts.len() { self.firsts.get(rows + 1) } else { entries };
+        (rows, start..end.min(next).min(entries))
+    }
+
     #[inline(always)]
     fn plan(&self) -> Plan {
         let (entries, least_depth) = (self.keys.len() as u32, self.layout.least_depth);
@@ -68,7 +100,8 @@ impl EmitEntries<'_> {
     }
 
     #[inline(always)]
-    fn emit(&self, entry: u32, row: usize, first_key: u64, [across, down]: [Span; 2], [x, y]: [u32; 2]) {
+    fn emit(&self, entry: u32, row: usize, first_key: u64, spans: [Span; 2], [x, y]: [u32; 2]) {
+        let [across, down] = self.boxes.spans_in(row, spans, [x, y]);
         let mask = if self.boxes.fit == Fit::Tiles {
             0
         } else {
@@ -88,12 +121,13 @@ impl GroupKernel for EmitEntries<'_> {
     fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {
         let (first_keys, all_spans, starts) =
             (shared.take::<u64>(LANES), shared.take::<[u32; 4]>(LANES), shared.take::<u32>(LANES));
-        let (scan, own, next) = (GroupScan::new(&mut shared), lane.index(), lane.group() + 1);
-        let (mut first_row, mut first) = (self.boxes.rows(lane.group()).start, self.firsts.get(lane.group()));
-        let plan = self.plan();
-        let end =
-            if next < self.firsts.len() { self.firsts.get(next).min(plan.entries) } else { plan.entries };
-        while first < end {
+        let (scan, own, plan) = (GroupScan::new(&mut shared), lane.index(), self.plan());
+        let (rows, share) = self.share(lane.group(), plan.entries);
+        if share.is_empty() {
+            return;
+        }
+        let (mut first_row, mut first) = (self.boxes.rows(rows).start, self.firsts.get(rows));
+        while first < share.end {
             let [across, down] = self.boxes.spans(first_row + own as usize);
             let count = self.boxes.count([across, down]);
             let first_key = if count > 0 { self.first_key(&plan, first_row + own as usize) } else { 0 };
@@ -104,7 +138,9 @@ impl GroupKernel for EmitEntries<'_> {
             starts.set(own, scanned.before);
             lane.barrier();
 
-            for entry in (own..scanned.total).step_by(LANES as usize) {
+            for entry in (share.start.saturating_sub(first) + own..scanned.total.min(share.end - first))
+                .step_by(LANES as usize)
+            {
                 let mut owner = 0;
                 for step in (0..LANES.ilog2()).rev() {
                     owner |= ((starts.get(owner | 1 << step) <= entry) as u32) << step;
@@ -122,10 +158,11 @@ impl GroupKernel for EmitEntries<'_> {
 
     #[inline(always)]
     fn run_serial(&self, group: usize) {
-        let (mut entry, plan) = (self.firsts.get(group), self.plan());
-        if plan.entries == 0 {
+        let plan = self.plan();
+        if plan.entries == 0 || group >= self.firsts.len() {
             return;
         }
+        let mut entry = self.firsts.get(group);
         for row in self.boxes.rows(group) {
             let spans = self.boxes.spans(row);
             let (columns, lines) = (self.boxes.cells(spans[0]), self.boxes.cells(spans[1]));

@@ -10,12 +10,15 @@ mod boxes;
 mod count;
 mod emit;
 mod lists;
+mod order;
+mod outline;
 mod plan;
 
 pub use boxes::{Boxes, Fit};
 pub use count::{CountCells, PlaceGroups, Tally};
 pub use emit::{EmitEntries, Keys, MASK_BITS};
 pub use lists::{FindStarts, FinishLists};
+pub use order::OrderCells;
 pub use plan::{Plan, Room};
 
 /// The side of a block in pixels. One wave blends a block.

@@ -22,7 +22,7 @@ arguments! {
         /// The number of features.
         pub width: W,
         /// As in the forward pass.
-        pub canvas: Canvas,
+        pub canvas: Canvas<'a>,
         /// As in the forward pass.
         pub lists: Lists<'a>,
         /// As in the forward pass.
@@ -46,7 +46,7 @@ arguments! {
         /// For each row: the shape's gradients, for a surface the normal's and one of filler, and the channels'.
         pub sums: Out<'a, f32>,
         /// The distance between those rows.
-        pub stride: usize,
+        pub stride: u32,
         /// Added to, unless this is empty.
         pub by_backgrounds: Out<'a, f32>,
     }
@@ -71,11 +71,17 @@ impl<S: Shape, W: Width> BlendBackward<'_, S, W> {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn row(&self, row: u32) -> Out<'_, f32> {
+        let start = row as usize * self.stride as usize;
+        self.sums.slice(start..start + self.stride as usize)
+    }
+
     /// A feature past the last channel has no column, and only ever a zero.
     #[inline(always)]
     pub(super) fn add(&self, row: u32, column: usize, value: f32) {
         if value != 0.0 {
-            self.sums.atomic(row as usize * self.stride + column).add(value);
+            self.row(row).atomic(column).add(value);
         }
     }
 

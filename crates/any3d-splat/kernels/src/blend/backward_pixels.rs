@@ -79,7 +79,7 @@ impl<W: Width, const N: usize> Pixels<W, N> {
                     (fast_exp2(exponent), (exponent >= MIN_EXPONENT) & (splat.entry < self.end[nth]));
                 let clamped = unclamped.min(MAX_ALPHA);
                 let alpha = if is_hit { clamped } else { 0.0 };
-                let light = light_behind * fast_recip(1.0 - alpha);
+                let light = if is_hit { light_behind * fast_recip(1.0 - clamped) } else { light_behind };
                 let (weight, mut gain) = (alpha * light, -self.behind[nth]);
                 for_each_feature::<W>(
                     #[inline(always)]

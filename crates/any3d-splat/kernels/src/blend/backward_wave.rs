@@ -87,9 +87,12 @@ impl<'k, 'a, S: Shape, W: Width> Wave<'k, 'a, S, W> {
         // Lanes without a splat repeat the last one, and add nothing.
         let (is_adding, slot) = (slot < count && member < 4, slot.min(count - 1));
         let (splat, shares) = (self.queue.get(first + slot), self.shares.part(slot * SHARES, SHARES));
+        let row = kernel.row(splat.row);
         let add = |column: usize, values: [f32; 4]| {
             let sum = deal_sums(lane, values);
-            kernel.add(splat.row, column + member as usize, if is_adding { sum } else { 0.0 });
+            if is_adding && sum != 0.0 {
+                row.atomic(column + member as usize % 4).add(sum);
+            }
         };
         let column_shares = |column: u32, part: usize| -> [f32; SIDE] {
             let pair = |pair: u32| shares.get(pair * BLOCK + column % BLOCK).0;
@@ -121,8 +124,10 @@ impl<'k, 'a, S: Shape, W: Width> Wave<'k, 'a, S, W> {
                 |line| if S::IS_ON_GRID { [x, 0.0, 0.0, 0.0] } else { table(Self::QUADS, column)(line) };
             let more = S::sum_column(&splat.form, ray, &pulls);
             unroll::<16>(|part| sums[part] += more[part]);
-            if kernel.sums_sizes {
-                let more = S::sum_sizes(&splat.form, x, &pulls);
+        }
+        if kernel.sums_sizes {
+            for column in rolled(N as u32).map(|nth| member + nth * team) {
+                let more = S::sum_sizes(&splat.form, Block::offset(column)[0], &column_shares(column, 1));
                 sizes = [sizes[0] + more[0], sizes[1] + more[1]];
             }
         }
@@ -153,9 +158,8 @@ impl<'k, 'a, S: Shape, W: Width> Wave<'k, 'a, S, W> {
         self.fill_table(lane, &rays, &pixels);
 
         let has_depth_terms = self.kernel.has_depth_terms();
-        let mut pass = |splats: &Queue<S, W, true>, slot: u32, outputs: Shared<Vec4<f32>>| {
-            let splat = splats.get(slot);
-            let shares = pixels.pass::<S>(&rays, &splat, has_depth_terms);
+        let mut pass = |splat: &Splat<W>, outputs: Shared<Vec4<f32>>| {
+            let shares = pixels.pass::<S>(&rays, splat, has_depth_terms);
             let (own, [weights, pulls]) = (lane.index_in_wave(), [shares.weights, shares.pulls]);
             if N == 2 {
                 outputs.set(own, Vec4([weights[0], pulls[0], weights[N - 1], pulls[N - 1]]));
@@ -175,11 +179,17 @@ impl<'k, 'a, S: Shape, W: Width> Wave<'k, 'a, S, W> {
                 let (splats, len) = (self.queue.part(first, ROUND as u32), (count - first).min(ROUND as u32));
                 let (outputs, mut slot) = (|slot: u32| self.shares.part(slot * SHARES, SHARES), 0);
                 if is_light::<S, W>() && len == ROUND as u32 {
-                    unroll::<ROUND>(|slot| pass(&splats, slot as u32, outputs(slot as u32)));
+                    // No load moves ahead of a store to shared memory, so each splat is loaded a turn early.
+                    let mut next = splats.get(0);
+                    unroll::<ROUND>(|slot| {
+                        let splat =
+                            core::mem::replace(&mut next, splats.get((slot + 1).min(ROUND - 1) as u32));
+                        pass(&splat, outputs(slot as u32));
+                    });
                     slot = len;
                 }
                 while slot < len {
-                    pass(&splats, slot, outputs(slot));
+                    pass(&splats.get(slot), outputs(slot));
                     slot += 1;
                 }
                 lane.wave_barrier();

@@ -4,7 +4,7 @@ use any3d_device::math::fma;
 use any3d_device::{GroupKernel, Lane, Out, SharedMemory, SoloLane, arguments, entry_point, unroll};
 
 use super::features::{channels_of, for_each_feature};
-use super::forward_pixels::{NO_ENTRY, Pixels};
+use super::forward_pixels::{NO_ENTRY, Pixels, RUN};
 use super::queue::{Queue, Splat};
 use super::walk::Pick;
 use super::{
@@ -53,7 +53,7 @@ arguments! {
         /// The number of features.
         pub width: W,
         /// The images.
-        pub canvas: Canvas,
+        pub canvas: Canvas<'a>,
         /// Each cell's rows.
         pub lists: Lists<'a>,
         /// What is blended.
@@ -144,15 +144,25 @@ impl<S: Shape, W: Width> Blend<'_, S, W> {
                 return false;
             }
             let (count, mut slot) = (queue.refill(lane, self.fetch(block, &frame, &window, pick)), 0);
-            let stride = if is_light::<S, W>() { 4 } else { 1 + (W::FEATURES <= Narrow::FEATURES) as u32 };
+            let stride =
+                if is_light::<S, W>() { RUN as u32 } else { 1 + (W::FEATURES <= Narrow::FEATURES) as u32 };
             while slot + stride <= count {
                 let splats = queue.part(slot, stride);
-                unroll::<4>(|nth| {
-                    if nth < stride as usize {
-                        pixels.add::<S>(&rays, &splats.get(nth as u32));
-                    }
-                });
-                if lane.ballot(pixels.is_any_open()) == 0 {
+                let is_any_open = if is_light::<S, W>() {
+                    pixels.add_run::<S>(
+                        lane,
+                        &rays,
+                        &[splats.get(0), splats.get(1), splats.get(2), splats.get(3)],
+                    )
+                } else {
+                    unroll::<2>(|nth| {
+                        if nth < stride as usize {
+                            pixels.add::<S>(&rays, &splats.get(nth as u32));
+                        }
+                    });
+                    lane.ballot(pixels.is_any_open()) != 0
+                };
+                if !is_any_open {
                     return false;
                 }
                 slot += stride;

@@ -1,15 +1,18 @@
 //! Some pixels on their way from front to back.
 
-use any3d_device::Lane;
 use any3d_device::math::{fast_exp2, fma};
+use any3d_device::{Lane, unroll};
 
 use super::features::for_each_feature;
 use super::queue::Splat;
 use super::{MAX_ALPHA, MIN_LIGHT, PIXELS, Rays, Width, each};
-use crate::shape::{MIN_EXPONENT, Shape};
+use crate::shape::{MIN_EXPONENT, Ray, Shape};
 
 /// The entry in a pixel that has no such splat.
 pub(super) const NO_ENTRY: u32 = u32::MAX;
+
+/// The number of light splats that a GPU adds at once.
+pub(super) const RUN: usize = 4;
 
 pub(super) struct Pixels<W: Width, const N: usize> {
     /// The light behind the last splat that was blended.
@@ -63,29 +66,75 @@ impl<W: Width, const N: usize> Pixels<W, N> {
     pub fn add<S: Shape>(&mut self, rays: &Rays<N>, splat: &Splat<W>) {
         each::<N>(
             #[inline(always)]
-            |nth| {
-                let (exponent, light) = (S::exponent(&splat.form, rays.get(nth)), self.fading[nth]);
-                let (clamped, is_hit) = (fast_exp2(exponent).min(MAX_ALPHA), exponent >= MIN_EXPONENT);
-                let alpha = if is_hit { clamped } else { 0.0 };
-                let left = fma(-alpha, light, light);
-                let is_open = left > MIN_LIGHT;
-                let weight = if is_open { alpha * light } else { 0.0 };
-                if S::IS_SURFACE {
-                    let (depth, nearer) = (splat.features[W::FEATURES - 1], self.sums[W::FEATURES - 1][nth]);
-                    self.distortion[nth] =
-                        fma(weight, fma(depth, 1.0 - light, -nearer), self.distortion[nth]);
-                    self.median[nth] =
-                        if is_hit & is_open & (light > 0.5) { splat.entry } else { self.median[nth] };
-                }
-                for_each_feature::<W>(
-                    #[inline(always)]
-                    |at| self.sums[at][nth] = fma(weight, splat.features[at], self.sums[at][nth]),
-                );
-                self.light[nth] = if is_open { left } else { self.light[nth] };
-                self.last[nth] = if is_open { splat.entry } else { self.last[nth] };
-                // A CPU would slow down once the light was denormal.
-                self.fading[nth] = if is_open || N < PIXELS { left } else { 0.0 };
-            },
+            |nth| self.add_to::<S>(nth, alpha::<S, W>(splat, rays.get(nth)), splat),
         );
     }
+
+    /// Adds [`RUN`] splats that are no surface, and says whether any of the wave's pixels is still open. All lanes call it.
+    ///
+    /// Mostly no pixel ends among them, and then none needs to ask after each whether it has.
+    #[inline(always)]
+    pub fn add_run<S: Shape>(&mut self, lane: &impl Lane, rays: &Rays<N>, splats: &[Splat<W>; RUN]) -> bool {
+        let (mut alphas, mut lights, mut is_ending) = ([[0.0; N]; RUN], [[0.0; N]; RUN + 1], false);
+        each::<N>(
+            #[inline(always)]
+            |nth| {
+                lights[0][nth] = if self.is_open(nth) { self.fading[nth] } else { 0.0 };
+                unroll::<RUN>(|at| {
+                    alphas[at][nth] = alpha::<S, W>(&splats[at], rays.get(nth));
+                    lights[at + 1][nth] = fma(-alphas[at][nth], lights[at][nth], lights[at][nth]);
+                });
+                is_ending |= self.is_open(nth) & (lights[RUN][nth] <= MIN_LIGHT);
+            },
+        );
+        if lane.ballot(is_ending) != 0 {
+            unroll::<RUN>(|at| each::<N>(|nth| self.add_to::<S>(nth, alphas[at][nth], &splats[at])));
+            return lane.ballot(self.is_any_open()) != 0;
+        }
+        each::<N>(
+            #[inline(always)]
+            |nth| {
+                unroll::<RUN>(|at| self.weigh(nth, alphas[at][nth] * lights[at][nth], &splats[at]));
+                if self.is_open(nth) {
+                    (self.light[nth], self.last[nth]) = (lights[RUN][nth], splats[RUN - 1].entry);
+                }
+                self.fading[nth] = lights[RUN][nth];
+            },
+        );
+        true
+    }
+
+    #[inline(always)]
+    fn weigh(&mut self, nth: usize, weight: f32, splat: &Splat<W>) {
+        for_each_feature::<W>(
+            #[inline(always)]
+            |at| self.sums[at][nth] = fma(weight, splat.features[at], self.sums[at][nth]),
+        );
+    }
+
+    #[inline(always)]
+    fn add_to<S: Shape>(&mut self, nth: usize, alpha: f32, splat: &Splat<W>) {
+        let light = self.fading[nth];
+        let left = fma(-alpha, light, light);
+        let is_open = left > MIN_LIGHT;
+        let weight = if is_open { alpha * light } else { 0.0 };
+        if S::IS_SURFACE {
+            let (depth, nearer) = (splat.features[W::FEATURES - 1], self.sums[W::FEATURES - 1][nth]);
+            self.distortion[nth] = fma(weight, fma(depth, 1.0 - light, -nearer), self.distortion[nth]);
+            self.median[nth] = if (weight > 0.0) & (light > 0.5) { splat.entry } else { self.median[nth] };
+        }
+        self.weigh(nth, weight, splat);
+        self.light[nth] = if is_open { left } else { self.light[nth] };
+        self.last[nth] = if is_open { splat.entry } else { self.last[nth] };
+        // A CPU would slow down once the light was denormal.
+        self.fading[nth] = if is_open || N < PIXELS { left } else { 0.0 };
+    }
+}
+
+/// Zero where the splat is too faint to count.
+#[inline(always)]
+fn alpha<S: Shape, W: Width>(splat: &Splat<W>, ray: Ray) -> f32 {
+    let exponent = S::exponent(&splat.form, ray);
+    let clamped = fast_exp2(exponent).min(MAX_ALPHA);
+    if exponent >= MIN_EXPONENT { clamped } else { 0.0 }
 }

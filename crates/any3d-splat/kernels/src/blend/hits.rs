@@ -12,7 +12,7 @@ arguments! {
         /// The footprints of dense rows.
         pub shape: S,
         /// The images.
-        pub canvas: Canvas,
+        pub canvas: Canvas<'a>,
         /// Each cell's rows.
         pub lists: Lists<'a>,
         /// The part of each list, from its start.

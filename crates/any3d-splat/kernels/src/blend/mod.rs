@@ -18,7 +18,7 @@ mod queue;
 mod rays;
 mod walk;
 
-use any3d_device::{Divisor, Lane, arguments};
+use any3d_device::{Divisor, In, Lane, arguments};
 pub use backward::BlendBackward;
 pub use features::{Features, Narrow, Rgb, SURFACE_FEATURES, Surface, Wide, Width};
 pub use forward::Blend;
@@ -26,7 +26,7 @@ pub use hits::ListHits;
 pub use lists::Lists;
 use rays::Rays;
 
-use crate::binning::BLOCK;
+use crate::binning::{BLOCK, CELL_BLOCKS};
 use crate::shape::{HALF, SIDE, Shape};
 
 /// The number of lanes in a group: two waves of 32, or one of 64 that takes both blocks in turn.
@@ -34,6 +34,9 @@ const LANES: u32 = 64;
 
 /// The number of blocks in a group, side by side.
 pub const GROUP_BLOCKS: u32 = 2;
+
+/// The number of groups that cover one of binning's cells.
+pub const CELL_GROUPS: u32 = CELL_BLOCKS * CELL_BLOCKS / GROUP_BLOCKS;
 
 const PIXELS: usize = SIDE * SIDE;
 
@@ -61,15 +64,17 @@ pub enum Plane {
 
 arguments! {
     /// The images, all of one size.
-    pub struct Canvas {
+    pub struct Canvas<'a> {
         /// The width and the height.
         pub size: [u32; 2],
         /// The number of pixels in all images.
         pub pixels: usize,
-        /// The number of groups across an image.
+        /// The number of cells across an image.
         pub across: Divisor,
-        /// The number of blocks down an image.
+        /// The number of cells down an image.
         pub down: Divisor,
+        /// The cell of each [`CELL_GROUPS`] groups in turn. If this is empty, they come by rows.
+        pub order: In<'a, u32>,
     }
 }
 
@@ -93,13 +98,20 @@ impl Block {
     }
 }
 
-impl Canvas {
+impl Canvas<'_> {
     /// One of a group's blocks, unless it lies outside the image.
     #[inline(always)]
     fn block(&self, group: usize, nth: u32) -> Option<Block> {
-        let (line, pair) = self.across.div_rem(group as u32);
-        let ((image, y), x) = (self.down.div_rem(line), pair * GROUP_BLOCKS + nth);
-        (x * BLOCK < self.size[0]).then_some(Block { image, at: [x, y] })
+        let (turn, own) = (group / CELL_GROUPS as usize, group as u32 % CELL_GROUPS * GROUP_BLOCKS + nth);
+        let cell = if self.order.is_empty() {
+            turn as u32
+        } else {
+            self.order.get(turn).min(self.order.len() as u32 - 1)
+        };
+        let (line, x) = self.across.div_rem(cell);
+        let (image, y) = self.down.div_rem(line);
+        let at = [x * CELL_BLOCKS + own % CELL_BLOCKS, y * CELL_BLOCKS + own / CELL_BLOCKS];
+        (at[0] * BLOCK < self.size[0] && at[1] * BLOCK < self.size[1]).then_some(Block { image, at })
     }
 
     /// Calls `blend` with each block of a lane's wave.

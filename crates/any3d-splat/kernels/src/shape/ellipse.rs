@@ -21,7 +21,7 @@ arguments! {
 
 /// A form is the centre, the three quadratic terms of the exponent, and its constant.
 impl Shape for Ellipses<'_> {
-    const REGISTERS: [u32; 2] = [64, 80];
+    const REGISTERS: [u32; 2] = [80, 80];
     const FLOATS: [usize; 2] = [6; 2];
     const SUMS: usize = 6;
     const COLUMNS: usize = 8;
@@ -69,10 +69,11 @@ impl Shape for Ellipses<'_> {
     #[inline(always)]
     fn sum_column(&[x, y, ..]: &Form, ray: impl Fn(usize) -> Ray, pulls: &[f32; SIDE]) -> Sums {
         let (mut sum, mut first, mut second) = (-0.0, -0.0, -0.0);
-        unroll::<SIDE>(|line| {
-            let offset = line as f32 - HALF;
-            sum += pulls[line];
-            (first, second) = (fma(pulls[line], offset, first), fma(pulls[line], offset * offset, second));
+        unroll::<{ SIDE / 2 }>(|line| {
+            let (offset, above, below) = (HALF - line as f32, pulls[line], pulls[SIDE - 1 - line]);
+            sum += above + below;
+            (first, second) =
+                (fma(below - above, offset, first), fma(above + below, offset * offset, second));
         });
         let (x, down) = (x - ray(0)[0], fma(y, sum, -first));
         padded([sum, x * sum, down, x * x * sum, x * down, fma(y, down - first, second)])

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use any3d::Device;
 use any3d::runtime::{Backend, In};
-use any3d::splat::{Binner, Depth, Method, Renderer, RowBoxes, TileGrid, list_hits};
+use any3d::splat::{
+    Binner, Blender, Depth, Footprints, Method, Order, Renderer, RowBoxes, TileGrid, list_hits,
+};
 use any3d_suite::devices;
 use fastrand::Rng;
 
@@ -13,22 +15,23 @@ use super::outcome::{assert_image, assert_near};
 use super::run::{floats, image_floats};
 use super::{check, methods, reference};
 
-/// The binned lists, without the filler that rounds their rows up to a multiple of 32.
+/// The starts and the rows of the binned lists, after a check of the order of the cells.
 fn binned(case: &Case, device: &Device) -> Vec<u32> {
     let (images, projector) = (case.poses.len(), case.renderer.projector);
-    let mut words = case.uploaded(device, |scene| {
+    let words = case.uploaded(device, |scene| {
         let rows = projector.project(device, &scene).unwrap();
         let has_tight_boxes = matches!(projector.method, Method::Ewa);
         let binner = Binner { images, size: case.size, tile: case.renderer.tile, has_tight_boxes };
         binner.bin(device, rows.boxes(), &case.footprints(&scene, &rows)).unwrap().download().unwrap()
     });
-    // Each cell's start comes first, then the rows, and then eight planes in which each entry has some bit.
     let cells = images * case.size.map(|side| side.div_ceil(32) as usize).iter().product::<usize>();
-    let plane = (words.len() - cells) / 40;
-    let planes = cells + 32 * plane;
-    let last_bits = words[planes..].chunks(plane).fold(0, |bits, words| bits | words[plane - 1]);
-    words.drain(planes - last_bits.leading_zeros() as usize..planes);
-    words
+    let (starts, rest) = words.split_at(cells + 1);
+    let (order, rows) = rest.split_at(cells);
+    assert_eq!(order.iter().copied().collect::<HashSet<_>>(), (0..cells as u32).collect());
+    let lens: Vec<_> =
+        order.iter().map(|&cell| 1 + starts[cell as usize + 1] - starts[cell as usize]).collect();
+    assert!(device.info().backend == Backend::Cpu || lens.windows(2).all(|pair| 8 * pair[1] <= 9 * pair[0]));
+    [starts, &rows[..starts[cells] as usize]].concat()
 }
 
 #[test]
@@ -44,6 +47,41 @@ fn the_binned_order_is_the_same_on_every_device() {
         for device in &devices[1..] {
             assert!(binned(&case, device) == on_cpu, "{name} on {device}");
         }
+    }
+}
+
+/// Their boxes make more entries than one group writes.
+#[test]
+fn long_slanted_ellipses_lose_no_pixel_to_the_masks_of_their_entries() {
+    let (len, size, mut rng) = (260, [96, 90], Rng::with_seed(2));
+    let centres: Vec<_> = (0..len).map(|_| [0; 2].map(|_| 150.0 * rng.f32() - 30.0)).collect();
+    let conic = |rng: &mut Rng| {
+        let ((sine, cosine), [long, short]) =
+            ((6.3 * rng.f32()).sin_cos(), [1e4, 6.0].map(|most: f32| most.powf(rng.f32())));
+        let (along, across) = (long.powi(-2), short.powi(-2));
+        [
+            along * cosine * cosine + across * sine * sine,
+            (along - across) * sine * cosine,
+            along * sine * sine + across * cosine * cosine,
+        ]
+    };
+    let conics: Vec<_> = (0..len).map(|_| conic(&mut rng)).collect();
+    let opacities: Vec<_> = (0..len).map(|_| 0.004 * 50_f32.powf(rng.f32())).collect();
+    for device in devices() {
+        let (centres, conics) = (device.upload(&centres).unwrap(), device.upload(&conics).unwrap());
+        let (radii, opacities) =
+            (device.upload(&vec![[1000; 2]; len]).unwrap(), device.upload(&opacities).unwrap());
+        let (centres, opacities) = (centres.view(), opacities.view());
+        let boxes = RowBoxes { radii: radii.view(), centres, depths: opacities, images: In::EMPTY };
+        let footprints = Footprints::Ellipses { centres, conics: conics.view(), opacities };
+        let [masked, whole] = [true, false].map(|has_tight_boxes| {
+            let lists = Binner { images: 1, size, tile: 16, has_tight_boxes }
+                .bin(&device, boxes, &footprints)
+                .unwrap();
+            let blender = Blender::new(1, size, footprints, Order::Binned(lists.view()), opacities, 1);
+            blender.blend(&device, false).unwrap().alphas.download().unwrap()
+        });
+        assert!(masked == whole && whole.iter().sum::<f32>() > 500.0, "{device}");
     }
 }
 

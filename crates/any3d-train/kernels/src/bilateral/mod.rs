@@ -4,11 +4,13 @@
 //! position in the image and at the level of its grey value.
 
 mod cell;
+mod centre;
 mod grid_gradients;
 mod slice;
 mod variation;
 
 pub use cell::{COEFFICIENTS, Cell, GREY, Grids, Slicing};
+pub use centre::{CentreGrids, identity};
 pub use grid_gradients::{GridGradients, PIXELS_PER_GROUP};
 pub use slice::{PixelGradients, Slice};
 pub use variation::{Differences, VALUES_PER_GROUP, VariationGradients, VariationSums};
