@@ -5,12 +5,12 @@ use std::fs;
 use any3d_formats::{ErrorKind, SplatFormat, read_splats};
 
 use crate::splat_support::*;
-use crate::support::assert_error;
+use crate::support::{assert_error, shared_data};
 
 #[test]
 fn four_splats_from_playcanvas_in_five_files() {
     for name in [".splat", "-raw.spz", "-v2.spz", "-v3.spz", "-v4.spz"] {
-        let Some(path) = real(&format!("formats/splat/minimal{name}")) else { return };
+        let Some(path) = shared_data(&format!("formats/splat/minimal{name}")) else { return };
         let cloud = read_splats(&path).unwrap();
         // Version 2's files were made without the change of axes.
         let z = if ["-raw.spz", "-v2.spz"].contains(&name) { 1.0 } else { -1.0 };
@@ -25,7 +25,7 @@ fn four_splats_from_playcanvas_in_five_files() {
 
 #[test]
 fn biker_is_the_same_as_spz_and_as_compressed_ply() {
-    let Some(folder) = real("splat/trained") else { return };
+    let Some(folder) = shared_data("splat/trained") else { return };
     let [spz, ply] =
         ["biker.spz", "biker.compressed.ply"].map(|name| read_splats(folder.join(name)).unwrap());
     assert_eq!((spz.len(), ply.len()), (152_746, 152_746));
@@ -40,7 +40,7 @@ fn biker_is_the_same_as_spz_and_as_compressed_ply() {
 
 #[test]
 fn playbot() {
-    let Some(folder) = real("splat/trained/playbot_sog") else { return };
+    let Some(folder) = shared_data("splat/trained/playbot_sog") else { return };
     assert_eq!(SplatFormat::for_reading(&folder).unwrap(), SplatFormat::Sog);
     let cloud = read_splats(folder).unwrap();
     assert_eq!((cloud.len(), cloud.degree), (125_000, 2));
@@ -50,7 +50,7 @@ fn playbot() {
 #[test]
 fn meshes_and_point_clouds_hold_no_splats() {
     for folder in ["formats/assimp", "formats/lox", "cloud/lidar_pair"] {
-        let Some(folder) = real(folder) else { return };
+        let Some(folder) = shared_data(folder) else { return };
         let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
         for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "ply")) {
             assert_error(read_splats(path), ErrorKind::Mislabelled, "holds no splats");

@@ -2,8 +2,6 @@
 
 use std::array::from_fn;
 use std::fs;
-use std::io::Write;
-use std::path::{Path, PathBuf};
 
 use any3d_formats::{Result, SplatCloud, read_splats, write_splats};
 
@@ -48,17 +46,6 @@ pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<SplatCloud> {
 
 pub fn round_trip(name: &str, cloud: &SplatCloud) -> SplatCloud {
     read(name, written(name, cloud).unwrap()).unwrap()
-}
-
-/// A file of the real data, or `None` after a notice that the test is skipped.
-pub fn real(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(name);
-    if !path.exists() {
-        assert!(std::env::var_os("CI").is_none(), "{} is missing", path.display());
-        // The test harness would hide `eprintln!`.
-        std::io::stderr().write_all(format!("skipped: {} is missing\n", path.display()).as_bytes()).unwrap();
-    }
-    path.exists().then_some(path)
 }
 
 pub fn opacity(logit: f32) -> f32 {
