@@ -18,6 +18,7 @@
 mod capture;
 mod depth;
 mod error;
+mod geometry;
 mod image;
 mod io;
 mod mesh;
@@ -29,6 +30,10 @@ mod volume;
 pub use capture::{Camera, Capture, Lens, Photo, View, read_capture};
 pub use depth::{DepthFormat, write_depth};
 pub use error::{Error, ErrorKind, Result};
+pub use geometry::{
+    Attribute, AttributeValues, Geometry, GeometryEncoding, GeometryFormat, GeometryWriteOptions, Positions,
+    read_geometry, write_geometry, write_geometry_with,
+};
 pub use image::{Channels, Image, ImageSamples, read_image, write_png};
 pub use io::{check_writable, write_atomically};
 pub use mesh::{Mesh, MeshFormat, write_mesh};

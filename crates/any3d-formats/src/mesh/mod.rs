@@ -2,7 +2,6 @@
 
 mod glb;
 mod obj;
-mod ply;
 mod records;
 mod stl;
 mod write;
@@ -27,7 +26,7 @@ pub struct Mesh {
 }
 
 /// Keeps the checks of a small mesh on one thread.
-const ITEMS_PER_TASK: usize = 1 << 16;
+pub(crate) const ITEMS_PER_TASK: usize = 1 << 16;
 
 impl Mesh {
     /// A mesh with no normals.
@@ -40,9 +39,7 @@ impl Mesh {
         if let Some(normals) = self.normals.as_ref().filter(|normals| normals.len() != count) {
             bail!(Invalid, "the mesh has {} normals for {count} vertices", normals.len());
         }
-        if let Some(at) = first_with(&self.faces, |index| index as usize >= count) {
-            bail!(Invalid, "face {at} is {:?}, but the mesh has {count} vertices", self.faces[at]);
-        }
+        check_indices("face", &self.faces, count)?;
         if let Some(at) = first_with(&self.vertices, |coordinate| !coordinate.is_finite()) {
             bail!(Invalid, "vertex {at} is {:?}, which is not finite", self.vertices[at]);
         }
@@ -50,7 +47,17 @@ impl Mesh {
     }
 }
 
-fn first_with<T: Copy + Sync>(items: &[[T; 3]], is_bad: impl Fn(T) -> bool + Sync) -> Option<usize> {
+pub(crate) fn check_indices<const N: usize>(what: &str, items: &[[u32; N]], count: usize) -> Result<()> {
+    if let Some(at) = first_with(items, |index| index as usize >= count) {
+        bail!(Invalid, "{what} {at} is {:?}, but the mesh has {count} vertices", items[at]);
+    }
+    Ok(())
+}
+
+fn first_with<T: Copy + Sync, const N: usize>(
+    items: &[[T; N]],
+    is_bad: impl Fn(T) -> bool + Sync,
+) -> Option<usize> {
     items.par_iter().with_min_len(ITEMS_PER_TASK).position_first(|item| item.iter().any(|&part| is_bad(part)))
 }
 

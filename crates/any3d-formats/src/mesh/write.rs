@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use super::{Mesh, glb, obj, ply, stl};
-use crate::Result;
+use super::{Mesh, glb, obj, stl};
 use crate::error::error;
+use crate::geometry::ply;
+use crate::geometry::table::{Column, Table};
 use crate::io::{has_suffix, write_unsynced};
+use crate::{GeometryEncoding, Result};
 
 /// A file format for meshes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,9 +53,17 @@ fn write(path: &Path, mesh: &Mesh, format: MeshFormat) -> Result<()> {
     }
     mesh.validate()?;
     write_unsynced(path, |out| match format {
-        MeshFormat::Ply => ply::write(out, mesh),
+        MeshFormat::Ply => {
+            ply::write(out, vertex_table(mesh), Some(&mesh.faces), &[], GeometryEncoding::Binary)
+        }
         MeshFormat::Obj => obj::write(out, mesh),
         MeshFormat::Stl => stl::write(out, mesh),
         MeshFormat::Glb => glb::write(out, mesh),
     })
+}
+
+fn vertex_table(mesh: &Mesh) -> Table<'_> {
+    let mut columns = vec![Column::floats(["x", "y", "z"], &mesh.vertices)];
+    columns.extend(mesh.normals.as_ref().map(|normals| Column::floats(["nx", "ny", "nz"], normals)));
+    Table { rows: mesh.vertices.len(), columns }
 }

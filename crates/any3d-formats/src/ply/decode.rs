@@ -2,13 +2,11 @@
 
 use std::io::Read;
 
-use half::f16;
-
 use super::header::{Element, Encoding, Property};
-use super::rows::{Rows, number};
+use super::rows::Rows;
 use crate::error::{bail, error, quoted};
 use crate::io::Input;
-use crate::sample::{Words, whole};
+use crate::sample::{Words, append_parsed, number};
 use crate::{Result, SampleType};
 
 /// Appends the next `count` rows of `element`. `line` follows the position in a text file.
@@ -80,21 +78,4 @@ fn walk(
         }
     }
     Ok(())
-}
-
-fn append_parsed(word: &str, sample: SampleType, out: &mut Vec<u8>) -> Option<()> {
-    match sample {
-        SampleType::Bool | SampleType::U8 => out.push(whole(word)?),
-        SampleType::I8 => out.extend(whole::<i8>(word)?.to_le_bytes()),
-        SampleType::U16 => out.extend(whole::<u16>(word)?.to_le_bytes()),
-        SampleType::I16 => out.extend(whole::<i16>(word)?.to_le_bytes()),
-        SampleType::U32 => out.extend(whole::<u32>(word)?.to_le_bytes()),
-        SampleType::I32 => out.extend(whole::<i32>(word)?.to_le_bytes()),
-        SampleType::U64 => out.extend(whole::<u64>(word)?.to_le_bytes()),
-        SampleType::I64 => out.extend(whole::<i64>(word)?.to_le_bytes()),
-        SampleType::F16 => out.extend(f16::from_f64(word.parse().ok()?).to_le_bytes()),
-        SampleType::F32 => out.extend(word.parse::<f32>().ok()?.to_le_bytes()),
-        SampleType::F64 => out.extend(word.parse::<f64>().ok()?.to_le_bytes()),
-    }
-    Some(())
 }

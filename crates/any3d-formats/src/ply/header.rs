@@ -29,7 +29,7 @@ pub(crate) struct Element {
     pub count: usize,
     pub(super) properties: Vec<(String, Property)>,
     /// What the scalars of one row take.
-    pub(super) row_bytes: usize,
+    pub row_bytes: usize,
     pub(super) lists: usize,
 }
 
@@ -43,7 +43,7 @@ pub(super) enum Property {
 #[derive(Clone, Copy)]
 pub(crate) struct Scalar {
     pub sample: SampleType,
-    pub(super) offset: usize,
+    pub offset: usize,
 }
 
 /// A property with any number of items in each row.
@@ -147,11 +147,15 @@ impl Element {
         self.properties.iter().map(|(name, _)| name.as_str())
     }
 
-    pub fn scalar(&self, name: &str) -> Option<Scalar> {
-        self.properties.iter().find_map(|(found, property)| match property {
-            Property::Scalar(scalar) if found == name => Some(*scalar),
-            _ => None,
+    pub fn scalar_properties(&self) -> impl Iterator<Item = (&str, Scalar)> {
+        self.properties.iter().filter_map(|(name, property)| match property {
+            Property::Scalar(scalar) => Some((name.as_str(), *scalar)),
+            Property::List(_) => None,
         })
+    }
+
+    pub fn scalar(&self, name: &str) -> Option<Scalar> {
+        self.scalar_properties().find_map(|(found, scalar)| (found == name).then_some(scalar))
     }
 
     /// The named scalars, or an error that names the first missing one.
@@ -165,7 +169,6 @@ impl Element {
         Ok(found)
     }
 
-    #[cfg_attr(not(test), expect(dead_code, reason = "splats and points have no lists"))]
     pub fn list(&self, name: &str) -> Option<List> {
         self.properties.iter().find_map(|(found, property)| match property {
             Property::List(list) if found == name => Some(*list),

@@ -12,7 +12,7 @@ mod tests;
 use std::path::Path;
 
 use header::Encoding;
-pub(crate) use header::{Element, Header, Scalar};
+pub(crate) use header::{Element, Header, List, Scalar};
 pub(crate) use rows::Rows;
 
 use crate::Result;

@@ -1,15 +1,13 @@
 //! Rows of an element in memory, in one layout whatever the file's encoding.
 
-use half::f16;
-
 use super::header::{Element, List, Scalar};
-use crate::SampleType;
+use crate::sample::number;
 
 /// Consecutive rows of one element. Numbers keep their stored type, in little-endian order.
 pub(crate) struct Rows {
     pub(super) len: usize,
     row_bytes: usize,
-    pub(super) scalars: Vec<u8>,
+    pub scalars: Vec<u8>,
     pub(super) lists: Vec<Items>,
 }
 
@@ -48,7 +46,6 @@ impl Rows {
         (0..self.len).map(move |row| self.floats(row, scalars))
     }
 
-    #[cfg_attr(not(test), expect(dead_code, reason = "splats and points have no lists"))]
     pub fn items(&self, row: usize, list: List) -> impl ExactSizeIterator<Item = f64> {
         let Items { bytes, ends } = &self.lists[list.index];
         let start = row.checked_sub(1).map_or(0, |previous| ends[previous]);
@@ -62,26 +59,5 @@ impl Rows {
             items.bytes.clear();
             items.ends.clear();
         }
-    }
-}
-
-/// The little-endian number at the start of `bytes`.
-#[inline]
-pub(super) fn number(sample: SampleType, bytes: &[u8]) -> f64 {
-    fn first<const N: usize>(bytes: &[u8]) -> [u8; N] {
-        *bytes.first_chunk().expect("a row holds all of its properties")
-    }
-    match sample {
-        SampleType::Bool | SampleType::U8 => bytes[0].into(),
-        SampleType::I8 => bytes[0].cast_signed().into(),
-        SampleType::U16 => u16::from_le_bytes(first(bytes)).into(),
-        SampleType::I16 => i16::from_le_bytes(first(bytes)).into(),
-        SampleType::U32 => u32::from_le_bytes(first(bytes)).into(),
-        SampleType::I32 => i32::from_le_bytes(first(bytes)).into(),
-        SampleType::U64 => u64::from_le_bytes(first(bytes)) as f64,
-        SampleType::I64 => i64::from_le_bytes(first(bytes)) as f64,
-        SampleType::F16 => f16::from_le_bytes(first(bytes)).into(),
-        SampleType::F32 => f32::from_le_bytes(first(bytes)).into(),
-        SampleType::F64 => f64::from_le_bytes(first(bytes)),
     }
 }

@@ -2,12 +2,14 @@
 
 mod binary;
 mod sample_type;
+mod single;
 mod text;
 mod values;
 
 use std::io::Read;
 
 pub use sample_type::SampleType;
+pub(crate) use single::{append_decimal, append_parsed, first, number};
 pub(crate) use text::{Words, whole};
 pub use values::Values;
 

@@ -3,6 +3,7 @@
 mod atomic;
 mod capture;
 mod damaged;
+mod geometry;
 mod image;
 mod mesh;
 mod nifti;

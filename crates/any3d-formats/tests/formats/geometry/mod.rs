@@ -1,0 +1,4 @@
+//! Clouds, meshes and line sets.
+
+mod round_trips;
+mod support;
