@@ -20,6 +20,7 @@ from any3d._native import VERSION as __version__
 from any3d._native import Array, DeviceError
 from any3d._splat_cloud import SplatCloud
 from any3d._surface import marching_cubes, sample_grid
+from any3d._training import TrainingProgress, TrainingResult, train_splats
 
 __all__ = [
     "Array",
@@ -28,6 +29,8 @@ __all__ = [
     "DeviceProblem",
     "Mesh",
     "SplatCloud",
+    "TrainingProgress",
+    "TrainingResult",
     "Volume",
     "__version__",
     "compat",
@@ -38,6 +41,7 @@ __all__ = [
     "read_volume",
     "release_cached_memory",
     "sample_grid",
+    "train_splats",
     "write_mesh",
     "write_splats",
 ]

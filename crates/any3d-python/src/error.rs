@@ -69,3 +69,13 @@ impl From<formats::Error> for Error {
         })
     }
 }
+
+impl From<any3d::Error> for Error {
+    fn from(error: any3d::Error) -> Self {
+        match error {
+            any3d::Error::Runtime(error) => error.into(),
+            any3d::Error::Format(error) => error.into(),
+            other => Self(PyRuntimeError::new_err(other.to_string())),
+        }
+    }
+}

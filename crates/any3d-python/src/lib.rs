@@ -10,6 +10,7 @@ mod splat;
 mod splat_cloud;
 mod surface;
 mod train;
+mod training;
 
 use std::ffi::OsString;
 
@@ -39,6 +40,7 @@ mod _native {
             adam, add_position_noise, bilateral_slice, bilateral_slice_backward, relocate, ssim_backward,
             ssim_forward, total_variation, total_variation_backward,
         },
+        training::train_splats,
     };
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -88,9 +88,10 @@ fn warn(warning: &str) {
     });
 }
 
-fn open(py: Python<'_>, device: &str) -> Result<Device> {
+/// The named device, or else the default one.
+pub fn open(py: Python<'_>, device: Option<&str>) -> Result<Device> {
     runtime::set_warning_handler(warn);
-    Ok(py.detach(|| Device::open(device))?)
+    Ok(py.detach(|| device.map_or_else(Device::open_default, Device::open))?)
 }
 
 #[pymethods]
@@ -98,7 +99,7 @@ impl Queue {
     /// any3d's own stream and memory pool on a device, for arrays on that device or on the host.
     #[staticmethod]
     fn private(py: Python<'_>, device: &str, arrays_on_host: bool) -> Result<Self> {
-        let device = open(py, device)?;
+        let device = open(py, Some(device))?;
         let location = if arrays_on_host { Location::HOST } else { Location::of(device.info()) };
         Ok(Self { device, location, is_private: true })
     }
@@ -107,7 +108,7 @@ impl Queue {
     #[staticmethod]
     fn adopted(py: Python<'_>, device: &str, stream: usize, allocate: Py<PyAny>) -> Result<Self> {
         // SAFETY: callers pass the library's current stream on this device, and use the queue only while it is.
-        let device = unsafe { open(py, device)?.adopt_stream(stream) };
+        let device = unsafe { open(py, Some(device))?.adopt_stream(stream) };
         let device = device.with_allocator(Arc::new(LibraryAllocator(allocate)));
         Ok(Self { location: Location::of(device.info()), device, is_private: false })
     }

@@ -12,6 +12,9 @@ const PIXELS: usize = (SIZE[0] * SIZE[1]) as usize;
 /// Late enough for all harmonics and for the penalties of surfels. A refinement follows it.
 const STEP: u32 = 7100;
 
+/// The values of two bilateral grids.
+const GRID_VALUES: usize = 2 * 12 * 8 * 16 * 16;
+
 /// Translucent splats of middling colours about the origin.
 fn snapshot(step: u32) -> Snapshot {
     let (noise, mut snapshot) = (signed_noise(11 * SPLATS), Snapshot::default());
@@ -26,7 +29,7 @@ fn snapshot(step: u32) -> Snapshot {
     snapshot
 }
 
-/// The state after one step, with a camera that has the origin so far before it.
+/// The state after one step, with two photos from a camera that has the origin so far before it.
 fn stepped(device: &Device, mut settings: Settings, snapshot: &Snapshot, distance: f32) -> Result<Snapshot> {
     let pose = [[0.96, -0.28, 0.0, 0.0], [0.28, 0.96, 0.0, 0.0], [0.0, 0.0, 1.0, distance]];
     let view = View::pinhole(pose, SIZE, [14.0, 13.0], [9.0, 6.0]);
@@ -35,7 +38,7 @@ fn stepped(device: &Device, mut settings: Settings, snapshot: &Snapshot, distanc
     let mask: Vec<_> = (0..PIXELS).map(|pixel| pixel % 11 > 0).collect();
     let photo = Photo::upload(device, &noise(PIXELS).map(pixel).collect::<Vec<_>>(), Some(&mask))?;
     settings.background = [0.3, 0.5, 0.7];
-    let mut trainer = Trainer::new(device, settings, &[view], snapshot)?;
+    let mut trainer = Trainer::new(device, settings, &[view; 2], snapshot)?;
     trainer.step(&photo)?;
     trainer.snapshot()
 }
@@ -55,6 +58,13 @@ pub(super) fn steps(device: &Device) -> Result<Answer> {
         answer.rounded("moments of opacities", first.opacity_logits);
         answer.rounded("moments of colours", first.harmonics.into_flattened());
     }
+
+    // Every tenth step centres the grids, which their vast second moments otherwise hold still.
+    let (mut before, mut settings) = (snapshot(STEP + 9), Settings::default());
+    before.grids = [signed_noise(GRID_VALUES), vec![0.0; GRID_VALUES], vec![1e30; GRID_VALUES]];
+    settings.bilateral_grid = true;
+    let [grids, ..] = stepped(device, settings, &before, -400.0)?.grids;
+    answer.rounded("centred grids", grids);
     Ok(answer)
 }
 

@@ -26,6 +26,8 @@ pub struct Checkpoint {
     pub options: Options,
     /// The names of the photos that it learns from.
     pub photos: Vec<String>,
+    /// See [`Training::origin`](super::Training::origin).
+    pub origin: [f64; 3],
     /// What it has learned.
     pub snapshot: Snapshot,
 }
@@ -77,6 +79,7 @@ impl Checkpoint {
         let header = json!({
             "options": self.options.to_json(),
             "photos": self.photos,
+            "origin": self.origin,
             "step": self.snapshot.step,
             "extent": self.snapshot.extent,
             "lengths": arrays.iter().map(|bytes| bytes.len() / 4).collect::<Vec<_>>(),
@@ -154,6 +157,10 @@ impl Checkpoint {
             (header["step"].as_u64()?.try_into().ok()?, header["extent"].as_f64()? as f32);
         let (options, photos) =
             (Options::from_json(&header["options"])?, serde_json::from_value(header["photos"].take()).ok()?);
-        Some((Self { options, photos, snapshot }, serde_json::from_value(header["lengths"].take()).ok()?))
+        let origin = serde_json::from_value(header["origin"].take()).ok()?;
+        Some((
+            Self { options, photos, origin, snapshot },
+            serde_json::from_value(header["lengths"].take()).ok()?,
+        ))
     }
 }

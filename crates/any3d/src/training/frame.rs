@@ -45,10 +45,9 @@ impl Frame {
     pub fn of(Capture { views, points, .. }: &Capture) -> Self {
         let positions = views.iter().map(|view| view.camera.position());
         let centre = mean(positions.clone());
-        let reach = positions
-            .chain(points.first().copied())
-            .map(|position| distance(position, centre))
-            .fold(0.0, f64::max);
+        // For cameras that stand still. Any other point may be a stray one.
+        let nearest = points.iter().map(|&point| distance(point, centre)).reduce(f64::min);
+        let reach = positions.map(|position| distance(position, centre)).chain(nearest).fold(0.0, f64::max);
         let is_remote = reach > 0.0 && distance(centre, [0.0; 3]) > MAX_REMOTENESS * reach;
         Self { origin: if is_remote { centre } else { [0.0; 3] }, up: up(views) }
     }

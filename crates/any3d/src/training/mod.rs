@@ -16,9 +16,13 @@
 //! write_splats("garden.ply", &training.splats()?)?;
 //! # Ok::<(), any3d::Error>(())
 //! ```
+//!
+//! A [`Job`] adds what `any3d train` does with its files.
 
 mod checkpoint;
+mod choices;
 mod frame;
+mod job;
 mod options;
 mod photos;
 mod saving;
@@ -26,7 +30,9 @@ mod saving;
 use std::ops::ControlFlow;
 
 pub use checkpoint::Checkpoint;
+pub use choices::Choices;
 use frame::Frame;
+pub use job::{Earlier, Job, LoadedJob, Summary};
 pub use options::{METHODS, Options, STRATEGIES, named};
 use photos::{Photos, READ_AHEAD};
 pub use saving::Saving;
@@ -94,23 +100,33 @@ impl Training {
                 Error::argument("capture", "has other photos than the checkpoint was trained on").into()
             );
         }
-        Self::new(device, capture, options, Some(&checkpoint.snapshot))
+        let (cap, len) = (options.settings.max_splats, checkpoint.snapshot.splats.means.len());
+        if len > cap {
+            return Err(Error::argument(
+                "max_splats",
+                format!("is {cap}, but the checkpoint has {len} splats"),
+            )
+            .into());
+        }
+        Self::new(device, capture, options, Some(checkpoint))
     }
 
     fn new(
         device: &Device,
         capture: &Capture,
         options: Options,
-        snapshot: Option<&Snapshot>,
+        checkpoint: Option<&Checkpoint>,
     ) -> Result<Self> {
         options.check()?;
-        let ((views, learned), frame) = (split(capture, options.hold_out), Frame::of(capture));
+        let ((views, learned), mut frame) = (split(capture, options.hold_out), Frame::of(capture));
+        // The capture's own moves when a held-out photo comes or goes.
+        frame.origin = checkpoint.map_or(frame.origin, |checkpoint| checkpoint.origin);
         let photos = Photos::load(device, views, learned, &options)?;
         let views: Vec<_> = photos.cameras.iter().map(|camera| frame.view(camera)).collect();
         let trainer =
             |snapshot: &Snapshot| Trainer::new(device, options.settings, &views[..learned], snapshot);
-        let trainer = match snapshot {
-            Some(snapshot) => trainer(snapshot)?,
+        let trainer = match checkpoint {
+            Some(checkpoint) => trainer(&checkpoint.snapshot)?,
             None => {
                 let points: Vec<_> = capture.points.iter().map(|&point| frame.point(point)).collect();
                 trainer(&Snapshot::start(&options.settings, &views, &points, &capture.colors)?)?
@@ -129,6 +145,11 @@ impl Training {
     /// The numbers of photos that are learned from, and that are held out.
     pub fn photo_counts(&self) -> [usize; 2] {
         [self.learned, self.photos.cameras.len() - self.learned]
+    }
+
+    /// The options that it runs with.
+    pub fn options(&self) -> Options {
+        self.options
     }
 
     /// How far the run has come.
@@ -206,6 +227,7 @@ impl Training {
         Ok(Checkpoint {
             options: Options { photo_memory: None, ..self.options },
             photos,
+            origin: self.frame.origin,
             snapshot: self.trainer.snapshot()?,
         })
     }

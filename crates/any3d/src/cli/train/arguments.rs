@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use crate::cli::DeviceChoice;
 use crate::cli::parse::color;
 use crate::train::{Method, Strategy};
-use crate::training::{METHODS, Options, STRATEGIES, named};
+use crate::training::{self, Earlier, Job, METHODS, STRATEGIES, named};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
     /// The capture: a folder with a COLMAP model or a transforms.json, or that model or file
-    pub(super) capture: PathBuf,
+    capture: PathBuf,
     /// The splats: .ply, .compressed.ply, .splat or .spz
     #[arg(short, long)]
     pub(super) output: PathBuf,
@@ -24,15 +24,15 @@ pub(in crate::cli) struct Arguments {
     #[arg(short, long)]
     pub(super) quiet: bool,
     #[command(flatten)]
-    pub(super) choices: Choices,
+    choices: Choices,
     #[command(flatten)]
-    pub(super) checkpoints: Checkpoints,
+    checkpoints: Checkpoints,
 }
 
 /// Those that are not given are the checkpoint's, or else the defaults.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Training")]
-pub(super) struct Choices {
+struct Choices {
     /// The number of steps, each on one photo [default: 30000]
     #[arg(long)]
     steps: Option<u32>,
@@ -70,35 +70,44 @@ pub(super) struct Choices {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Checkpoints")]
-pub(super) struct Checkpoints {
+struct Checkpoints {
     /// Where the run's state is saved and, at the end, kept [default: OUTPUT.checkpoint, removed at the end]
     #[arg(long = "checkpoint", value_name = "FILE")]
-    pub path: Option<PathBuf>,
+    path: Option<PathBuf>,
     /// Save it after every so many steps [default: about each minute]
     #[arg(long = "checkpoint-every", value_name = "STEPS")]
-    pub every: Option<NonZeroU32>,
+    every: Option<NonZeroU32>,
     /// Go on from the checkpoint, with its options
     #[arg(long)]
-    pub resume: bool,
+    resume: bool,
     /// Start anew although there is a checkpoint
     #[arg(long, conflicts_with = "resume")]
-    pub restart: bool,
+    restart: bool,
 }
 
-impl Choices {
-    pub fn over(&self, mut options: Options) -> Options {
-        let settings = &mut options.settings;
-        settings.steps = self.steps.unwrap_or(settings.steps);
-        settings.strategy = self.strategy.unwrap_or(settings.strategy);
-        settings.method = self.method.unwrap_or(settings.method);
-        settings.max_splats = self.max_splats.unwrap_or(settings.max_splats);
-        settings.degree = self.degree.unwrap_or(settings.degree);
-        settings.bilateral_grid |= self.bilateral_grid;
-        settings.background = self.background.unwrap_or(settings.background);
-        settings.seed = self.seed.unwrap_or(settings.seed);
-        options.downscale = self.downscale.unwrap_or(options.downscale);
-        options.hold_out = self.hold_out.unwrap_or(options.hold_out);
-        options.photo_memory = self.photo_memory.map(|mebibytes| mebibytes.saturating_mul(1 << 20));
-        options
+impl Arguments {
+    pub(super) fn job(&self) -> Job {
+        let (Self { choices: given, checkpoints, .. }, mut job) = (self, Job::new(&self.capture));
+        job.choices = training::Choices {
+            steps: given.steps,
+            strategy: given.strategy,
+            method: given.method,
+            max_splats: given.max_splats,
+            degree: given.degree,
+            bilateral_grid: given.bilateral_grid.then_some(true),
+            background: given.background,
+            seed: given.seed,
+            downscale: given.downscale,
+            hold_out: given.hold_out,
+            photo_mebibytes: given.photo_memory,
+        };
+        job.output = Some(self.output.clone());
+        (job.checkpoint, job.checkpoint_every) = (checkpoints.path.clone(), checkpoints.every);
+        job.earlier = match checkpoints {
+            Checkpoints { resume: true, .. } => Earlier::Resume,
+            Checkpoints { restart: true, .. } => Earlier::Replace,
+            _ => Earlier::Refuse,
+        };
+        job
     }
 }
