@@ -96,7 +96,7 @@ impl Trainer {
     pub fn new(device: &Device, settings: Settings, views: &[View], snapshot: &Snapshot) -> Result<Self> {
         settings.check()?;
         let (device, len, extent) = (device.with_own_pool(), snapshot.splats.means.len(), snapshot.extent);
-        if !(1..=MAX_SPLATS).contains(&len) || !(extent.is_normal() && extent > 0.0) {
+        if !(1..=MAX_SPLATS).contains(&len) || !extent.is_normal() || extent < 0.0 {
             return Err(Error::argument(
                 "snapshot",
                 "must have from 1 to 2^28 splats, and a positive extent",

@@ -20,7 +20,7 @@ const USUAL_FREE_BYTES: usize = 8 << 30;
 
 enum Place {
     Device(Photo),
-    Host(formats::Photo),
+    Host(Box<formats::Photo>),
     File,
 }
 
@@ -85,7 +85,7 @@ impl Photos {
             Ok(match photo.camera {
                 camera if nth >= often => (Place::File, camera),
                 camera if on_device.takes(&photo) => (Place::Device(upload(device, &photo)?), camera),
-                camera if on_host.takes(&photo) => (Place::Host(photo), camera),
+                camera if on_host.takes(&photo) => (Place::Host(Box::new(photo)), camera),
                 camera => (Place::File, camera),
             })
         };
