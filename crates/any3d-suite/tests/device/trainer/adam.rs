@@ -5,7 +5,7 @@ use any3d_suite::devices;
 use fastrand::Rng;
 
 use super::groups::{GROUPS, filled, group, widened};
-use super::setup::{EXTENT, Setup};
+use super::setup::{EXTENT, GRID_POINTS, Setup, Shot};
 use super::{METHODS, sigmoid};
 
 const SPLATS: usize = 40;
@@ -86,6 +86,22 @@ fn momentum_moves_all_splats_seen_or_not() {
         setup.snapshot.moments =
             [filled(splats, || 1e-3 * (rng.f32() - 0.5)), filled(splats, || 1e-7 * (0.1 + rng.f32()))];
         check(&setup);
+    }
+}
+
+#[test]
+fn every_tenth_step_moves_all_grids_alike_until_their_mean_is_the_identity() {
+    let shots = [0, 1, 2].map(|nth| Shot::new(nth, [3, 2]));
+    let mut setup = Setup::inert(Strategy::Default, 1, 19).showing(shots).graded();
+    // Adam then leaves them alone.
+    setup.snapshot.grids[2].fill(1e30);
+    let (before, len) = (widened(&setup.snapshot.grids[0]), 12 * GRID_POINTS);
+    for device in devices() {
+        for (at, found) in widened(&setup.after(&device, 1).grids[0]).into_iter().enumerate() {
+            let mean = before[at % len..].iter().step_by(len).sum::<f64>() / 3.0;
+            let wanted = before[at] - mean + f64::from([0, 5, 10].contains(&(at % len / GRID_POINTS)));
+            assert!((found - wanted).abs() < 1e-6, "value {at} is {found}, not {wanted}, on {device}");
+        }
     }
 }
 

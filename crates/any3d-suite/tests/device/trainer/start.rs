@@ -58,6 +58,16 @@ fn scales_follow_the_three_nearest_neighbours() {
 }
 
 #[test]
+fn a_short_run_of_mcmc_starts_with_larger_splats() {
+    let points = [[0.0, 0.0, 4.0], [2.0, 0.0, 4.0]];
+    for (steps, size) in [(0, 1.0), (700, 1.0), (1400, 0.5), (7000, 0.1), (u32::MAX, 0.1)] {
+        let start = Snapshot::start(&settings(|it| it.steps = steps), &views(&[0.0, 1.0]), &points, &[]);
+        let scale = start.unwrap().splats.log_scales[0][0].exp();
+        assert!((scale - 2.0 * size).abs() < 1e-5, "{scale} for {steps} steps");
+    }
+}
+
+#[test]
 fn a_cap_takes_an_even_share_of_the_points_with_their_colours() {
     let (points, colors): (Vec<_>, Vec<_>) =
         (0..100).map(|nth| ([f32::from(nth), 0.0, 1.0], [nth, 0, 255])).unzip();
