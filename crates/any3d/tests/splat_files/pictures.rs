@@ -3,6 +3,7 @@
 use any3d::formats::{Camera, SplatCloud, SplatKind, read_splats, write_splats};
 use any3d::view::{Framing, Picture, Viewpoint};
 
+use crate::data::real;
 use crate::scenes::*;
 
 const KINDS: [SplatKind; 4] =

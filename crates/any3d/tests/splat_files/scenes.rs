@@ -1,7 +1,4 @@
-//! Scenes whose geometry is known, and the real ones.
-
-use std::io::Write;
-use std::path::{Path, PathBuf};
+//! Scenes whose geometry is known.
 
 use any3d::Device;
 use any3d::formats::{SplatCloud, SplatKind};
@@ -36,15 +33,4 @@ pub fn ball(kind: SplatKind) -> SplatCloud {
 
 pub fn on_cpu(cloud: &SplatCloud) -> SplatScene {
     SplatScene::upload(&Device::open("cpu").unwrap(), cloud).unwrap()
-}
-
-/// A path in the real data, or `None` after a notice that the test is skipped.
-pub fn real(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(name);
-    if !path.exists() {
-        assert!(std::env::var_os("CI").is_none(), "{} is missing", path.display());
-        // The test harness would hide `eprintln!`.
-        std::io::stderr().write_all(format!("skipped: {} is missing\n", path.display()).as_bytes()).unwrap();
-    }
-    path.exists().then_some(path)
 }
