@@ -38,6 +38,7 @@ mod kernel;
 mod lane;
 pub mod linear;
 pub mod math;
+mod random;
 mod shared;
 mod solo;
 mod unroll;
@@ -54,7 +55,11 @@ pub use divisor::Divisor;
 pub use element::{Element, Vec4};
 pub use kernel::{Entry, GroupKernel, Launch, MAP_LANES, MapKernel, Signature};
 pub use lane::{Lane, MAX_WAVES};
+pub use random::Random;
 pub use shared::{Shared, SharedMemory};
 pub use solo::SoloLane;
 pub use unroll::{rolled, unroll};
 pub use view::{In, Out};
+
+/// Whether this code runs on the CPU, for the rare step that is best done otherwise there.
+pub const ON_CPU: bool = platform::IS_HOST;

@@ -5,6 +5,7 @@ use core::ops::{Add, Mul, Neg, Sub};
 use bytemuck::{Pod, Zeroable};
 
 use crate::math::{fma, sqrt};
+use crate::{Argument, fingerprint};
 
 /// A column vector.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -42,6 +43,10 @@ macro_rules! linear_spaces {
         unsafe impl Zeroable for $type {}
         // SAFETY: the same, so it has no padding either.
         unsafe impl Pod for $type {}
+        // SAFETY: the same, so it points to nothing.
+        unsafe impl Argument for $type {
+            const LAYOUT: u64 = fingerprint(stringify!($type), &[size_of::<Self>() as u64]);
+        }
 
         impl Add for $type {
             type Output = Self;

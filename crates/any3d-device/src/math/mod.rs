@@ -45,6 +45,16 @@ pub fn max(a: f32, b: f32) -> f32 {
     if b > a || a.is_nan() { b } else { a }
 }
 
+/// The larger of two numbers, in one instruction. With a NaN, or with 0 and -0, it may be either.
+#[inline(always)]
+pub fn fast_max(a: f32, b: f32) -> f32 {
+    match platform::IS_HOST {
+        true if a > b => a,
+        true => b,
+        false => a.max(b),
+    }
+}
+
 /// One bit for each value that is at least `bound`, from the lowest.
 #[inline(always)]
 pub fn bits_at_least(values: [f32; 4], bound: f32) -> u32 {

@@ -4,7 +4,6 @@
 pub mod adam;
 pub mod bilateral;
 pub mod position_noise;
-pub mod random;
 pub mod refine;
 pub mod relocation;
 pub mod ssim;

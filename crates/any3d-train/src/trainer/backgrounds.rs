@@ -1,7 +1,7 @@
 //! The colours that may lie behind the splats, on the device from the start so that no step uploads one.
 
+use any3d_device::Random;
 use any3d_runtime::{Buffer, Device, In, Result};
-use any3d_train_kernels::random::Random;
 
 use super::Settings;
 use super::settings::Draws;

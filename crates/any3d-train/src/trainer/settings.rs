@@ -1,7 +1,7 @@
 //! What a user chooses, and the recipe's schedule that follows from it.
 
+use any3d_device::Random;
 use any3d_runtime::{Error, Result};
-use any3d_train_kernels::random::Random;
 use any3d_train_kernels::refine::MAX_SPLATS;
 use any3d_train_kernels::step::Rates;
 use any3d_train_kernels::table::MAX_DEGREE;

@@ -1,8 +1,8 @@
 //! The splats that a run starts from.
 
+use any3d_device::Random;
 use any3d_device::linear::{Mat3, Vec3, vec3};
 use any3d_runtime::{Error, Result};
-use any3d_train_kernels::random::Random;
 
 use super::settings::Draws;
 use super::spacing::spacings;

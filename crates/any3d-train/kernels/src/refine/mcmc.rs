@@ -3,8 +3,8 @@
 use any3d_device::{In, MapKernel, Out, Vec4, arguments, entry_point};
 
 use super::{MIN_OPACITY, usable_opacity};
-use crate::random::Random;
 use crate::table::{Layout, Shape};
+use any3d_device::Random;
 
 arguments! {
     /// Gives each splat a whole number in proportion to its opacity, or zero if it is dead.

@@ -5,9 +5,9 @@ use any3d_device::math::ln;
 use any3d_device::{In, MapKernel, Out, Vec4, arguments, entry_point};
 
 use super::{MIN_OPACITY, SPLIT_SHRINK, Source};
-use crate::random::Random;
 use crate::relocation::share_among;
 use crate::table::{Layout, Shape};
+use any3d_device::Random;
 
 /// More copies of a splat are shaped like this many, as in gsplat.
 const MAX_SHARES: u32 = 51;

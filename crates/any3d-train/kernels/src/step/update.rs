@@ -10,8 +10,8 @@ use any3d_splat_kernels::project::{Ewa, Surfel, Views};
 use super::pull::{MAX_VECTORS, Pull};
 use super::{AlongRays, Pulling, Sight};
 use crate::position_noise::{displacement, sigmoid};
-use crate::random::Random;
 use crate::table::{Layout, Part, Shape, Splat};
+use any3d_device::Random;
 
 /// Smaller first moments become zero before they are denormal, which is slow on a CPU.
 const LEAST_MOMENT: f32 = 1e-30;

@@ -2,9 +2,9 @@
 
 use core::f32::consts::TAU;
 
-use any3d_device::arguments;
-use any3d_device::linear::{Vec3, vec3};
-use any3d_device::math::{ln, sin_cos, sqrt};
+use crate::arguments;
+use crate::linear::{Vec3, vec3};
+use crate::math::{ln, sin_cos, sqrt};
 
 /// A bijection in which each bit changes half of the others. The constants are Chris Wellons's.
 #[inline(always)]
