@@ -22,8 +22,10 @@ pub mod selftest;
 pub mod training;
 pub mod view;
 
+pub use any3d_cloud as cloud;
 pub use any3d_formats as formats;
 pub use any3d_primitives as primitives;
+pub use any3d_register as register;
 pub use any3d_runtime as runtime;
 pub use any3d_runtime::{Buffer, Device};
 pub use any3d_splat as splat;

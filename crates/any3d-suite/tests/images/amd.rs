@@ -14,6 +14,8 @@ const UNUSED_SCRATCH: u64 = 64;
 /// The kernels whose arithmetic does not fit four waves on every target. They may have the registers of three.
 const THREE_WAVE_KERNELS: &[&str] =
     &["bilateral_pixel_gradients", "blend_ellipsoids_wide", "project_ewa_backward"];
+/// The ends of the names of the kernels that compare and swap on purpose.
+const SWAPPING_KERNELS: &[&str] = &["atomics", "join_neighbors"];
 /// The ends of the names of the kernels that add floats atomically.
 const FLOAT_ATOMIC_KERNELS: &[&str] = &[
     "atomics",
@@ -162,8 +164,8 @@ fn float_atomics_are_native_where_the_target_has_them() {
         let adds_floats = FLOAT_ATOMIC_KERNELS.iter().any(|name| kernel.name.ends_with(name));
         let is_native = !kernel.target.starts_with("gfx10");
         assert_eq!(kernel.uses("global_atomic_add_f32"), adds_floats && is_native, "{kernel}");
-        // Only the probe swaps on purpose.
-        let may_swap = kernel.name.ends_with("atomics") || adds_floats && !is_native;
+        let may_swap =
+            SWAPPING_KERNELS.iter().any(|name| kernel.name.ends_with(name)) || adds_floats && !is_native;
         assert_eq!(kernel.uses("atomic_cmpswap"), may_swap, "{kernel}");
     }
 }

@@ -6,7 +6,9 @@ mod ptx;
 use any3d::runtime::{Image, Kernels, built_targets};
 
 static CRATES: &[&Kernels] = &[
+    &any3d::cloud::KERNELS,
     &any3d::primitives::KERNELS,
+    &any3d::register::KERNELS,
     &any3d::splat::KERNELS,
     &any3d::surface::KERNELS,
     &any3d::train::KERNELS,

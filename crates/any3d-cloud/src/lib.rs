@@ -1,0 +1,44 @@
+//! Point clouds and exact neighbour search, with the same results on every device.
+//!
+//! ```
+//! use any3d_cloud::{Index, Neighborhood, PointCloud};
+//! use any3d_runtime::Device;
+//!
+//! let device = Device::open("cpu")?;
+//! let floor: Vec<_> = (0..400).map(|at| [(at % 20) as f32, (at / 20) as f32, 0.0]).collect();
+//! let cloud = PointCloud::upload(&device, &floor)?.voxel_down_sample(2.0)?;
+//! let cloud = cloud.with_estimated_normals(Neighborhood::nearest(30))?;
+//! assert_eq!(cloud.normals().unwrap().download()?[0], [0.0, 0.0, 1.0]);
+//!
+//! let nearest = Index::new(&cloud)?.nearest(&PointCloud::upload(&device, &[[0.1, 0.0, 0.0]])?, 1, None)?;
+//! assert_eq!(nearest.indices.download()?, [0]);
+//! # Ok::<(), any3d_runtime::Error>(())
+//! ```
+
+mod attribute;
+mod bounds;
+pub mod check;
+mod cloud;
+mod cluster;
+mod index;
+mod neighbors;
+mod normals;
+mod outliers;
+mod selection;
+mod sums;
+mod transform;
+mod voxel;
+
+pub use attribute::{Attribute, ElementType};
+pub use bounds::{Aabb, Obb, Spread};
+pub use cloud::{MAX_POINTS, PointCloud, Vectors};
+pub use cluster::Clusters;
+pub use index::{Index, Queries};
+pub use neighbors::{NeighborLists, NeighborRows, Neighborhood};
+pub use outliers::Distance;
+pub use selection::Selection;
+pub use sums::Sums;
+pub use transform::Transform;
+
+/// The GPU images of point clouds.
+pub static KERNELS: any3d_runtime::Kernels = any3d_runtime::include_kernels!();

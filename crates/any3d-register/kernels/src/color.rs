@@ -1,0 +1,52 @@
+//! How a cloud's intensity changes along its surface, for coloured ICP.
+
+use any3d_cloud_kernels::search::{ROUND, Reach, Search};
+use any3d_device::linear::{Mat3, Vec3};
+use any3d_device::{In, MapKernel, Out, arguments, entry_point};
+
+/// The mean of red, green and blue.
+#[inline(always)]
+pub fn intensity(color: Vec3) -> f32 {
+    (color.x + color.y + color.z) * (1.0 / 3.0)
+}
+
+arguments! {
+    /// Fits a gradient in each point's tangent plane. It is zero with under four neighbours.
+    #[allow(missing_docs)]
+    pub struct ColorGradients<'a> {
+        pub search: Search<'a>,
+        pub reach: Reach,
+        pub points: In<'a, Vec3>,
+        pub normals: In<'a, Vec3>,
+        pub colors: In<'a, Vec3>,
+        pub gradients: Out<'a, Vec3>,
+    }
+}
+
+impl MapKernel for ColorGradients<'_> {
+    #[inline(always)]
+    fn run(&self, position: usize) {
+        let (query, index) = self.search.query(position);
+        let (normal, own) = (self.normals.get(index).normalized(), intensity(self.colors.get(index)));
+        let (mut spread, mut rise, mut count) = (Mat3::ZERO, Vec3::ZERO, 0);
+        query.nearest::<ROUND>(
+            self.reach,
+            #[inline(always)]
+            |key| {
+                let offset = self.points.get(key.index() as usize) - query.point;
+                let along = offset.plus_scaled(normal, -offset.dot(normal));
+                spread = spread + along.outer(along);
+                rise = rise.plus_scaled(along, intensity(self.colors.get(key.index() as usize)) - own);
+                count += 1;
+            },
+        );
+        // The normal's own term holds the gradient in the plane, and a little more keeps it small across a line.
+        let scale = 1.0 / (spread.x.x + spread.y.y + spread.z.z);
+        let system =
+            spread * scale + normal.outer(normal) + Mat3::symmetric([1e-4, 0.0, 0.0, 1e-4, 0.0, 1e-4]);
+        let gradient = system.inverse() * (rise * scale);
+        self.gradients.set(index, if count >= 4 && gradient.is_finite() { gradient } else { Vec3::ZERO });
+    }
+}
+
+entry_point!(map color_gradients: ColorGradients<'_>);
