@@ -1,8 +1,8 @@
 //! Readers and writers: bytes to plain host data and back.
 //!
 //! [`read_volume`] reads NIfTI, NRRD, NumPy and VTI files, and [`read_raw_volume`] headerless ones.
-//! [`write_mesh`] writes PLY, OBJ, STL and GLB. [`read_splats`] and [`write_splats`] take trained Gaussian
-//! splats. The file's name picks the format.
+//! [`read_geometry`] and [`write_geometry`] take point clouds and meshes, and [`write_mesh`] plain triangles.
+//! [`read_splats`] and [`write_splats`] take trained Gaussian splats. The file's name picks the format.
 //!
 //! ```no_run
 //! use any3d_formats::{Mesh, read_volume, write_mesh};
@@ -31,8 +31,8 @@ pub use capture::{Camera, Capture, Lens, Photo, View, read_capture};
 pub use depth::{DepthFormat, write_depth};
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{
-    Attribute, AttributeValues, Geometry, GeometryEncoding, GeometryFormat, GeometryWriteOptions, Positions,
-    read_geometry, write_geometry, write_geometry_with,
+    Attribute, AttributeValues, Geometry, GeometryEncoding, GeometryFormat, GeometryWriteOptions,
+    LasMetadata, PointCloud2, PointField, Positions, read_geometry, write_geometry, write_geometry_with,
 };
 pub use image::{Channels, Image, ImageSamples, read_image, write_png};
 pub use io::{check_writable, write_atomically};

@@ -1,78 +1,38 @@
 //! Picks the reader or writer of a cloud or mesh by the file's name.
 
-use std::fmt;
 use std::path::Path;
 
+use super::GeometryFormat::{self, *};
 use super::table::{Style, Table};
-use super::{Geometry, ply};
-use crate::Result;
+use super::{Geometry, GeometryEncoding, GeometryWriteOptions, glb, las, obj, pcd, ply, stl, text};
 use crate::error::{bail, error};
-use crate::io::{has_suffix, write_unsynced};
-
-/// A file format for clouds, meshes and line sets. It displays as its extension without the dot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum GeometryFormat {
-    /// Stanford PLY.
-    Ply,
-}
-
-/// How a format that has a choice stores its numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum GeometryEncoding {
-    /// Text, with the fewest digits that read back as the same number.
-    Ascii,
-    /// Little-endian binary.
-    Binary,
-    /// Big-endian binary, for PLY.
-    BigEndian,
-    /// Compressed binary, for PCD and LAZ.
-    Compressed,
-}
-
-/// The choices of [`write_geometry_with`].
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct GeometryWriteOptions {
-    /// `None` takes the first of [`GeometryFormat::encodings`].
-    pub encoding: Option<GeometryEncoding>,
-}
-
-impl From<GeometryEncoding> for GeometryWriteOptions {
-    fn from(encoding: GeometryEncoding) -> Self {
-        Self { encoding: Some(encoding) }
-    }
-}
-
-impl GeometryFormat {
-    /// The format that a file's extension names, in any case. The file need not exist.
-    pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let found = has_suffix(path, ".ply").then_some(Self::Ply);
-        found.ok_or_else(|| error!(UnknownFormat, "the name does not end in .ply").in_file(path))
-    }
-
-    /// The encodings in which the format is written, the usual one first.
-    pub fn encodings(self) -> &'static [GeometryEncoding] {
-        &[GeometryEncoding::Binary, GeometryEncoding::Ascii, GeometryEncoding::BigEndian]
-    }
-}
-
-impl fmt::Display for GeometryFormat {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad("ply")
-    }
-}
+use crate::io::{Input, write_unsynced};
+use crate::{Mesh, Result, write_mesh};
 
 /// Reads a cloud, mesh or line set in the format that the file's extension names.
+///
+/// Vertices keep their order and count, also those that are not finite. Polygons become triangles.
 pub fn read_geometry(path: impl AsRef<Path>) -> Result<Geometry> {
     let path = path.as_ref();
-    GeometryFormat::from_path(path)?;
-    ply::read(path).map_err(|error| error.in_file(path))
+    let geometry = match GeometryFormat::from_path(path)? {
+        Ply => ply::read(path),
+        Pcd => Input::open(path).and_then(pcd::read),
+        Obj => Input::open(path).and_then(obj::read),
+        Stl => Input::open(path).and_then(stl::read),
+        Las | Laz => Input::open(path).and_then(las::read),
+        Glb => Err(error!(Unsupported, "GLB is only written; export the mesh as PLY, OBJ or STL")),
+        format @ (Xyz | Xyzn | Xyzrgb | Pts | Txt | Csv | Tsv) => {
+            Input::open(path).and_then(|input| text::read(input, format))
+        }
+    };
+    geometry.map_err(|error| error.in_file(path))
 }
 
-/// Writes a cloud, mesh or line set in the format that the file's extension names.
+/// Writes a cloud, mesh or line set in the format that the file's extension names. The same geometry gives the
+/// same bytes.
+///
+/// The file appears complete or not at all, and an existing one survives any failure.
+/// [`GeometryFormat::losses`] says what the format does not keep.
 pub fn write_geometry(path: impl AsRef<Path>, geometry: &Geometry) -> Result<()> {
     write_geometry_with(path, geometry, &GeometryWriteOptions::default())
 }
@@ -95,10 +55,28 @@ fn write(
 ) -> Result<()> {
     let encoding = options.encoding.unwrap_or(format.encodings()[0]);
     if !format.encodings().contains(&encoding) {
-        bail!(Unsupported, ".{format} has no encoding {encoding:?}");
+        let known = Vec::from_iter(format.encodings().iter().map(ToString::to_string)).join(" or ");
+        bail!(Unsupported, ".{format} is written as {known}, not as {encoding}");
     }
     geometry.validate()?;
-    let table = Table::of(geometry, Style::Ply)?;
-    let faces = (!geometry.faces.is_empty()).then_some(&geometry.faces[..]);
-    write_unsynced(path, |out| ply::write(out, table, faces, &geometry.lines, encoding))
+    let Geometry { positions, faces, lines, .. } = geometry;
+    match format {
+        Ply => {
+            let (table, faces) =
+                (Table::of(geometry, Style::Ply)?, (!faces.is_empty()).then_some(&faces[..]));
+            write_unsynced(path, |out| ply::write(out, table, faces, lines, encoding))
+        }
+        Pcd => pcd::write(path, geometry, encoding),
+        Obj => write_unsynced(path, |out| obj::Obj::of_geometry(geometry).write(out)),
+        Stl if faces.is_empty() && !geometry.is_empty() => {
+            bail!(Invalid, "STL holds only triangles, and there are none; write .ply")
+        }
+        Stl if encoding == GeometryEncoding::Ascii => {
+            write_unsynced(path, |out| stl::write_text(out, geometry))
+        }
+        Stl => write_mesh(path, &Mesh::new(positions.to_f32().into_owned(), faces.clone())),
+        Glb => glb::write(path, geometry),
+        Las | Laz => las::write(path, geometry, format == Laz),
+        Xyz | Xyzn | Xyzrgb | Pts | Txt | Csv | Tsv => text::write(path, geometry, format),
+    }
 }

@@ -1,18 +1,28 @@
 //! Point clouds, meshes and line sets, with all that their files say about each vertex.
 
 mod attribute;
+mod digits;
 mod file;
+mod format;
+mod glb;
+mod las;
+mod losses;
+pub(crate) mod obj;
+mod pcd;
 pub(crate) mod ply;
 mod polygon;
 mod positions;
+mod ros;
+mod stl;
 pub(crate) mod table;
+mod text;
 
 pub use attribute::{Attribute, AttributeValues};
-pub use file::{
-    GeometryEncoding, GeometryFormat, GeometryWriteOptions, read_geometry, write_geometry,
-    write_geometry_with,
-};
+pub use file::{read_geometry, write_geometry, write_geometry_with};
+pub use format::{GeometryEncoding, GeometryFormat, GeometryWriteOptions};
+pub use las::LasMetadata;
 pub use positions::Positions;
+pub use ros::{PointCloud2, PointField};
 
 use crate::error::{bail, quoted};
 use crate::mesh::check_indices;
@@ -36,6 +46,8 @@ pub struct Geometry {
     pub lines: Vec<[u32; 2]>,
     /// The width and height of an organised cloud, whose points are the pixels of an image, row after row.
     pub grid: Option<[usize; 2]>,
+    /// The coordinate system and more, if the points came from LAS or LAZ.
+    pub las: Option<LasMetadata>,
 }
 
 impl Geometry {

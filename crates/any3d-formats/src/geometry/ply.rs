@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::digits::narrow_declared;
 use super::polygon::Triangulator;
 use super::table::{Collector, Field, Table};
 use super::{Geometry, GeometryEncoding};
@@ -13,6 +14,7 @@ use crate::{Result, SampleType};
 
 pub(super) fn read(path: &Path) -> Result<Geometry> {
     let mut ply = Ply::open(path)?;
+    let widened = ply.header.widen_text_floats("vertex", &["x", "y", "z"]);
     let vertex = ply.header.element("vertex").ok_or_else(|| error!(Invalid, "the file has no vertices"))?;
     let fields = vertex.scalar_properties().map(|(name, scalar)| Field {
         offset: scalar.offset,
@@ -25,6 +27,9 @@ pub(super) fn read(path: &Path) -> Result<Geometry> {
         Ok(())
     })?;
     let mut geometry = collector.finish();
+    if widened == 3 {
+        narrow_declared(&mut geometry.positions);
+    }
     read_faces(&mut ply, &mut geometry)?;
     read_strips(&mut ply, &mut geometry)?;
     read_edges(&mut ply, &mut geometry)?;

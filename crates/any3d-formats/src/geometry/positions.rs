@@ -88,6 +88,10 @@ impl Positions {
         points.filter(|point| point.iter().all(|value| value.is_finite()))
     }
 
+    pub(super) fn finite_indices(&self) -> Vec<usize> {
+        (0..self.len()).filter(|&index| self.at(index).iter().all(|value| value.is_finite())).collect()
+    }
+
     pub(super) fn narrow(&mut self) {
         if matches!(self, Self::F64(_)) {
             *self = Self::F32(self.to_f32().into_owned());

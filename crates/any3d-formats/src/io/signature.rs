@@ -11,6 +11,8 @@ pub(crate) enum Signature {
     Npy,
     Xml,
     Ply,
+    Pcd,
+    Las,
     Spz,
     Zip,
     /// Something that is not read, and its description.
@@ -36,6 +38,8 @@ const PREFIXES: &[(&[u8], Signature)] = &[
     (b"ObjectType", Signature::Other("a MetaImage file (.mha, .mhd)")),
     (b"\x89HDF", Signature::Other("an HDF5 file")),
     (b"ply", Signature::Ply),
+    (b"# .PCD", Signature::Pcd),
+    (b"LASF", Signature::Las),
     (b"glTF", Signature::Other("a GLB file")),
     (b"version https://git-lfs", Signature::Other("a Git LFS pointer (run `git lfs pull`)")),
     (b"\xff\xfe", Signature::Other("UTF-16 text (save it as UTF-8)")),
@@ -80,6 +84,8 @@ impl Signature {
             Self::Spz => "an SPZ file",
             Self::Zip => "a zip archive (such as .npz or .sog)",
             Self::Ply => "a PLY file",
+            Self::Pcd => "a PCD file",
+            Self::Las => "a LAS or LAZ file",
             Self::Other(description) => description,
         }
     }

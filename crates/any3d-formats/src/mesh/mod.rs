@@ -1,13 +1,13 @@
 //! Triangle meshes.
 
-mod glb;
-mod obj;
+pub(crate) mod glb;
 mod records;
 mod stl;
 mod write;
 
 use rayon::prelude::*;
 
+pub(crate) use stl::face_normal;
 pub use write::{MeshFormat, write_mesh};
 
 use crate::Result;
@@ -34,7 +34,7 @@ impl Mesh {
         Self { vertices, faces, normals: None }
     }
 
-    fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self) -> Result<()> {
         let count = self.vertices.len();
         if let Some(normals) = self.normals.as_ref().filter(|normals| normals.len() != count) {
             bail!(Invalid, "the mesh has {} normals for {count} vertices", normals.len());

@@ -22,15 +22,15 @@ pub(super) fn write(out: &mut dyn Write, mesh: &Mesh) -> io::Result<()> {
     out.write_all(&(mesh.faces.len() as u32).to_le_bytes())?;
     write_records(out, mesh.faces.len(), |face, bytes| {
         let corners = mesh.faces[face].map(|index| mesh.vertices[index as usize]);
-        push_floats(bytes, face_normal(corners));
+        push_floats(bytes, face_normal(corners.map(|corner| corner.map(f64::from))));
         corners.into_iter().for_each(|corner| push_floats(bytes, corner));
         bytes.extend_from_slice(&[0, 0]);
     })
 }
 
 /// Zero for a triangle with no area. In `f64` the products neither overflow nor vanish.
-fn face_normal([a, b, c]: [[f32; 3]; 3]) -> [f32; 3] {
-    let [u, v]: [[f64; 3]; 2] = [b, c].map(|to| array::from_fn(|i| f64::from(to[i]) - f64::from(a[i])));
+pub(crate) fn face_normal([a, b, c]: [[f64; 3]; 3]) -> [f32; 3] {
+    let [u, v]: [[f64; 3]; 2] = [b, c].map(|to| array::from_fn(|i| to[i] - a[i]));
     let cross = [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]];
     normalized(cross).unwrap_or_default()
 }

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use super::{Mesh, glb, obj, stl};
+use super::glb::{self, Extras};
+use super::{Mesh, stl};
 use crate::error::error;
+use crate::geometry::obj::Obj;
 use crate::geometry::ply;
 use crate::geometry::table::{Column, Table};
 use crate::io::{has_suffix, write_unsynced};
@@ -49,16 +51,16 @@ fn write(path: &Path, mesh: &Mesh, format: MeshFormat) -> Result<()> {
     match format {
         MeshFormat::Ply | MeshFormat::Obj => {}
         MeshFormat::Stl => stl::check_size(mesh)?,
-        MeshFormat::Glb => glb::check_size(mesh)?,
+        MeshFormat::Glb => glb::check_size(mesh, &Extras::default())?,
     }
     mesh.validate()?;
     write_unsynced(path, |out| match format {
         MeshFormat::Ply => {
             ply::write(out, vertex_table(mesh), Some(&mesh.faces), &[], GeometryEncoding::Binary)
         }
-        MeshFormat::Obj => obj::write(out, mesh),
+        MeshFormat::Obj => Obj::of_mesh(mesh).write(out),
         MeshFormat::Stl => stl::write(out, mesh),
-        MeshFormat::Glb => glb::write(out, mesh),
+        MeshFormat::Glb => glb::write(out, mesh, &Extras::default()),
     })
 }
 

@@ -104,6 +104,23 @@ impl Header {
         self.elements.iter().find(|element| element.name == name)
     }
 
+    /// In a text file, has these scalars read as `double` if they are `float`, and returns how many were.
+    pub fn widen_text_floats(&mut self, element: &str, names: &[&str]) -> usize {
+        let found = self.elements.iter_mut().find(|found| found.name == element);
+        let Some(element) = found.filter(|_| self.encoding == Encoding::Ascii) else { return 0 };
+        let mut widened = 0;
+        for (name, property) in &mut element.properties {
+            let Property::Scalar(scalar) = property else { continue };
+            scalar.offset += 4 * widened;
+            if scalar.sample == SampleType::F32 && names.contains(&name.as_str()) {
+                scalar.sample = SampleType::F64;
+                widened += 1;
+            }
+        }
+        element.row_bytes += 4 * widened;
+        widened
+    }
+
     /// The least that the data can take: with empty lists, and in text one digit for each number.
     pub(super) fn least_data_bytes(&self) -> u64 {
         let bytes = |property: &Property| match (self.encoding, property) {

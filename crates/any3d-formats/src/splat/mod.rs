@@ -7,6 +7,7 @@ mod file;
 mod losses;
 mod morton;
 mod ply;
+mod points;
 mod quantise;
 mod sog;
 mod spz;

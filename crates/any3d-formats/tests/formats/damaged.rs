@@ -41,29 +41,11 @@ fn every_truncation_is_an_error() {
 
 #[test]
 fn mutated_files_give_an_error_or_a_consistent_volume() {
-    const INSERTS: [&[u8]; 8] =
-        [b"-", b"0", b"nan", b"4294967296", b"18446744073709551615", b"\n", b"<", b"\xff\xff\xff\x7f"];
-    let rounds = std::env::var("ANY3D_FUZZ_ROUNDS").map_or(500, |rounds| rounds.parse().unwrap());
-    let mut state = 1u64;
-    let mut below = |bound: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (state >> 33) as usize % bound
-    };
     let folder = tempfile::tempdir().unwrap();
     for name in FIXTURES {
         let (clean, path) = (fixture(name), folder.path().join(name));
-        for _ in 0..rounds {
-            let mut bytes = clean.clone();
-            for _ in 0..=below(3) {
-                let (at, insert) = (below(bytes.len()), INSERTS[below(INSERTS.len())]);
-                match below(4) {
-                    0 => bytes[at] = below(256) as u8,
-                    1 => bytes[at..].iter_mut().zip(insert).for_each(|(byte, new)| *byte = *new),
-                    2 => drop(bytes.splice(at..at, insert.iter().copied())),
-                    _ => drop(bytes.remove(at)),
-                }
-            }
-            fs::write(&path, &bytes).unwrap();
+        for_each_mutation(&clean, |bytes| {
+            fs::write(&path, bytes).unwrap();
             match read_volume(&path) {
                 Ok(volume) => {
                     assert_eq!(volume.values.len(), volume.size.iter().product::<usize>());
@@ -72,7 +54,7 @@ fn mutated_files_give_an_error_or_a_consistent_volume() {
                 Err(error) => assert!(!matches!(error.kind(), Io(_) | OutOfMemory), "{error}"),
             }
             fs::remove_file(&path).unwrap();
-        }
+        });
     }
 }
 

@@ -92,3 +92,28 @@ pub fn assert_error<T: Debug>(result: Result<T>, kind: ErrorKind, words: &str) {
     assert_eq!(error.kind(), kind, "{error}");
     assert!(error.to_string().contains(words), "`{words}` is not in: {error}");
 }
+
+/// Shows seeded corruptions of a file to `check`. `ANY3D_FUZZ_ROUNDS` says how many.
+pub fn for_each_mutation(clean: &[u8], mut check: impl FnMut(&[u8])) {
+    const INSERTS: [&[u8]; 8] =
+        [b"-", b"0", b"nan", b"4294967296", b"18446744073709551615", b"\n", b"<", b"\xff\xff\xff\x7f"];
+    let rounds = std::env::var("ANY3D_FUZZ_ROUNDS").map_or(500, |rounds| rounds.parse().unwrap());
+    let mut state = clean.len() as u64;
+    let mut below = |bound: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 33) as usize % bound
+    };
+    for _ in 0..rounds {
+        let mut bytes = clean.to_vec();
+        for _ in 0..=below(3) {
+            let (at, insert) = (below(bytes.len()), INSERTS[below(INSERTS.len())]);
+            match below(4) {
+                0 => bytes[at] = below(256) as u8,
+                1 => bytes[at..].iter_mut().zip(insert).for_each(|(byte, new)| *byte = *new),
+                2 => drop(bytes.splice(at..at, insert.iter().copied())),
+                _ => drop(bytes.remove(at)),
+            }
+        }
+        check(&bytes);
+    }
+}

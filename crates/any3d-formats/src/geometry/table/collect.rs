@@ -1,5 +1,6 @@
 //! Gathers blocks of rows into a [`Geometry`].
 
+use std::io::Read;
 use std::ops::Range;
 
 use super::Field;
@@ -7,6 +8,9 @@ use super::roles::Roles;
 use crate::io::try_with_capacity;
 use crate::sample::{first, number};
 use crate::{Attribute, AttributeValues, Geometry, Positions, Result, SampleType};
+
+/// Small enough to stay in cache between reading and converting.
+const BLOCK_BYTES: usize = 1 << 18;
 
 pub(in crate::geometry) struct Collector {
     roles: Roles,
@@ -32,6 +36,18 @@ impl Collector {
             geometry.attributes.push(Attribute::new(name, components, values));
         }
         Ok(Self { roles, geometry })
+    }
+
+    /// Takes the next `rows` of `input`.
+    pub fn read(&mut self, input: &mut impl Read, rows: usize, row_bytes: usize) -> Result<()> {
+        let (step, mut block) = (BLOCK_BYTES.div_ceil(row_bytes), Vec::new());
+        for done in (0..rows).step_by(step) {
+            let count = step.min(rows - done);
+            block.resize(count * row_bytes, 0);
+            input.read_exact(&mut block)?;
+            self.append(&block, 0..count);
+        }
+        Ok(())
     }
 
     /// Takes these rows of `bytes`, which holds every field of them.
@@ -67,8 +83,9 @@ impl Collector {
     }
 
     pub fn finish(mut self) -> Geometry {
-        if let (Some(colors), Some([red, ..])) = (&mut self.geometry.colors, &self.roles.color) {
-            scale_colors(colors, red.sample);
+        if let (Some(colors), Some(fields)) = (&mut self.geometry.colors, &self.roles.color) {
+            let widest = fields.iter().map(|field| field.sample).max_by_key(|sample| sample.size());
+            scale_colors(colors, widest.unwrap_or(SampleType::U8));
         }
         self.geometry
     }

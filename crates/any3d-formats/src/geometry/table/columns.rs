@@ -65,7 +65,11 @@ impl<'a> Column<'a> {
     }
 
     pub(in crate::geometry) fn attribute(attribute: &'a Attribute, style: Style) -> Self {
-        let (name, sample) = (header_word(&attribute.name), attribute.values.sample_type());
+        Self::named(&attribute.name, attribute, style)
+    }
+
+    pub(in crate::geometry) fn named(name: &str, attribute: &'a Attribute, style: Style) -> Self {
+        let (name, sample) = (header_word(name), attribute.values.sample_type());
         let fields = match attribute.components {
             count if count == 1 || style != Style::Ply => vec![Field::new(name, sample, count)],
             2 if name == "uv" => ["s", "t"].map(|name| Field::new(name, sample, 1)).into(),
@@ -77,6 +81,17 @@ impl<'a> Column<'a> {
     #[inline]
     pub fn row(&self, row: usize) -> &[u8] {
         &self.bytes[row * self.row_bytes..][..self.row_bytes]
+    }
+
+    /// The values of each field in turn.
+    pub fn split(&self) -> impl Iterator<Item = Vec<u8>> {
+        self.fields.iter().map(|field| {
+            let mut values = Vec::with_capacity(self.bytes.len() / self.fields.len());
+            for row in self.bytes.chunks_exact(self.row_bytes) {
+                values.extend_from_slice(&row[field.offset..][..field.size()]);
+            }
+            values
+        })
     }
 
     /// Appends each number of a row, and `separator` after it.

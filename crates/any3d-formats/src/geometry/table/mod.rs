@@ -4,11 +4,15 @@ mod collect;
 mod columns;
 mod roles;
 
-pub(super) use collect::Collector;
-pub(super) use columns::Style;
+pub(super) use collect::{Collector, scale_colors};
 pub(crate) use columns::{Column, Table};
+pub(super) use columns::{Style, header_word};
+pub(super) use roles::plain_name;
 
-use crate::SampleType;
+use crate::error::bail;
+use crate::{Result, SampleType};
+
+const MAX_ROW_NUMBERS: usize = 1 << 16;
 
 /// A named column, and where its little-endian numbers lie in a block of bytes.
 #[derive(Clone, Debug)]
@@ -48,4 +52,13 @@ pub(super) fn pack(fields: &mut [Field]) -> usize {
         offset += field.size();
     }
     stride
+}
+
+/// Nothing in a file of no points backs the counts of its fields, so they have a limit.
+pub(super) fn check_row_numbers(fields: &[Field]) -> Result<()> {
+    let numbers = fields.iter().fold(0usize, |sum, field| sum.saturating_add(field.count));
+    if numbers > MAX_ROW_NUMBERS {
+        bail!(Limit, "{numbers} numbers for each point are past the limit of {MAX_ROW_NUMBERS}");
+    }
+    Ok(())
 }

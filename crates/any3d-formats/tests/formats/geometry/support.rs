@@ -68,3 +68,38 @@ pub fn mesh(seed: u64, count: usize, is_survey: bool) -> Geometry {
     mesh.lines = (0..count / 2).map(|_| [0; 2].map(|_| random.u32(..count as u32))).collect();
     mesh
 }
+
+pub fn points(geometry: &Geometry) -> Vec<[f64; 3]> {
+    geometry.positions.iter().collect()
+}
+
+#[track_caller]
+pub fn values(geometry: &Geometry, name: &str) -> Vec<f64> {
+    geometry
+        .attribute(name)
+        .unwrap_or_else(|| panic!("no `{name}` in {:?}", names(geometry)))
+        .values
+        .iter()
+        .collect()
+}
+
+pub fn names(geometry: &Geometry) -> Vec<&str> {
+    geometry.attributes.iter().map(|attribute| attribute.name.as_str()).collect()
+}
+
+#[track_caller]
+pub fn assert_near(found: &Geometry, expected: &[[f64; 3]], tolerance: f64) {
+    assert_eq!(found.len(), expected.len());
+    for (a, b) in found.positions.iter().zip(expected) {
+        assert!((0..3).all(|axis| (a[axis] - b[axis]).abs() <= tolerance), "{a:?} is not {b:?}");
+    }
+}
+
+/// Twice the area of each face, along its normal.
+pub fn face_vectors(mesh: &Geometry) -> Vec<[f64; 3]> {
+    let vector = |face: &[u32; 3]| {
+        let [a, b, c] = face.map(|corner| mesh.positions.at(corner as usize));
+        [[1, 2], [2, 0], [0, 1]].map(|[u, v]| (b[u] - a[u]) * (c[v] - a[v]) - (b[v] - a[v]) * (c[u] - a[u]))
+    };
+    mesh.faces.iter().map(vector).collect()
+}
