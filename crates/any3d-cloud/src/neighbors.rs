@@ -60,6 +60,19 @@ pub struct NeighborRows {
     pub counts: Buffer<u32>,
 }
 
+impl NeighborRows {
+    /// Room for the result of a search, with unspecified values.
+    #[doc(hidden)]
+    pub fn allocate(device: &any3d_runtime::Device, queries: usize, width: usize) -> Result<Self> {
+        if check::at_least_one("k", width)? > MAX_POINTS {
+            return Err(Error::argument("k", format!("is {width}, and the limit is {MAX_POINTS}")));
+        }
+        let (indices, squared_distances) =
+            (device.allocate(queries * width)?, device.allocate(queries * width)?);
+        Ok(Self { width, indices, squared_distances, counts: device.allocate(queries)? })
+    }
+}
+
 /// All queries' neighbours, one list after the other.
 #[derive(Debug)]
 #[non_exhaustive]

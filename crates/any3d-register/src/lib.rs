@@ -17,11 +17,13 @@
 //! ```
 
 mod constraint;
+mod features;
 mod icp;
 mod method;
 mod registration;
 mod rounds;
 
+pub use features::{Features, fpfh, match_features};
 pub use icp::{Icp, Scale, evaluate, kabsch};
 pub use method::{Loss, Method};
 pub use registration::{Registration, Status};

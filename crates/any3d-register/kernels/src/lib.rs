@@ -5,6 +5,7 @@
 #![no_std]
 
 pub mod color;
+pub mod features;
 pub mod loss;
 pub mod matching;
 pub mod solve;

@@ -3,6 +3,7 @@
 mod cubes;
 mod cubes_geometry;
 mod cubes_scans;
+mod features;
 mod gradients;
 mod meshes;
 mod primitives;

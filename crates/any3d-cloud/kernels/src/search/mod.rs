@@ -3,6 +3,7 @@
 //! Queries come in the order of the curve, so a wave's lanes read the same few nodes.
 
 mod best;
+pub mod limits;
 pub mod lists;
 
 use core::ops::ControlFlow;
@@ -63,11 +64,17 @@ impl Query<'_> {
     /// Visits each entry nearer than the root of `square` with its position and key, in an order that is the same
     /// on every device, until `visit` breaks off.
     #[inline(always)]
-    pub fn within(&self, square: f32, mut visit: impl FnMut(u32, Entry, Key) -> ControlFlow<()>) {
+    pub fn within(&self, square: f32, visit: impl FnMut(u32, Entry, Key) -> ControlFlow<()>) {
+        self.below(Key::within(square), visit);
+    }
+
+    /// Like [`Self::within`], for the entries whose key is below `bound`.
+    #[inline(always)]
+    pub fn below(&self, bound: Key, mut visit: impl FnMut(u32, Entry, Key) -> ControlFlow<()>) {
         if !self.point.is_finite() {
             return;
         }
-        let (bound, key) = (Key::within(square), |_, node: Node| node.key(self.point));
+        let key = |_, node: Node| node.key(self.point);
         let mut walk = Walk::from(self.start);
         walk.prune(&self.tree, bound, key);
         while let Some(first) = walk.next_leaf(&self.tree, bound, key) {
