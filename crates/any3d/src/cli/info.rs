@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 
 use super::Outcome;
 use super::content::Content;
-use crate::formats::{Capture, Lens, SplatCloud, SplatFormat, Values, Volume};
+use crate::formats::{Capture, Geometry, GeometryFormat, Lens, SplatCloud, SplatFormat, Values, Volume};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// Splats, a volume or a capture
+    /// Splats, a point cloud, a mesh, a volume or a capture
     input: PathBuf,
     /// Print JSON
     #[arg(long)]
@@ -25,6 +25,7 @@ type Facts = Vec<(&'static str, Value)>;
 pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let facts = match Content::read(&arguments.input)? {
         Content::Splats(cloud, format) => of_splats(&cloud, format),
+        Content::Geometry(geometry, format) => of_geometry(&geometry, format),
         Content::Volume(volume) => of_volume(&volume),
         Content::Capture(capture) => of_capture(&capture),
     };
@@ -42,7 +43,20 @@ fn plain(value: &Value) -> String {
         Value::String(text) => text.clone(),
         Value::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(plain)).join(", ")),
         Value::Number(number) if let Some(real) = number.as_f64().filter(|_| number.is_f64()) => {
-            (real as f32).to_string()
+            // Survey coordinates need more digits than `f32` has.
+            if real.abs() < 1e4 {
+                (real as f32).to_string()
+            } else {
+                ((real * 1e4).round() / 1e4).to_string()
+            }
+        }
+        Value::Object(attribute) => {
+            let [name, sample] =
+                ["name", "sample_type"].map(|key| plain(&attribute[key]).replace(char::is_control, " "));
+            match attribute["components"].as_u64() {
+                Some(count @ 2..) => format!("{name} ({count} x {sample})"),
+                _ => format!("{name} ({sample})"),
+            }
         }
         other => other.to_string(),
     }
@@ -58,6 +72,33 @@ fn of_splats(cloud: &SplatCloud, format: SplatFormat) -> Facts {
         ("degree", json!(cloud.degree)),
         ("bounds", json!(cloud.bounds())),
         ("up", json!(cloud.up)),
+    ]
+}
+
+fn of_geometry(geometry: &Geometry, format: GeometryFormat) -> Facts {
+    let Geometry { positions, faces, lines, .. } = geometry;
+    let content = match (faces.len(), lines.len()) {
+        (0, 0) => "cloud",
+        (0, _) => "lines",
+        _ => "mesh",
+    };
+    let attributes = geometry.attributes.iter().map(|attribute| {
+        let sample_type = attribute.values.sample_type().to_string();
+        json!({ "name": attribute.name, "sample_type": sample_type, "components": attribute.components })
+    });
+    vec![
+        ("content", json!(content)),
+        ("format", json!(format.to_string())),
+        ("vertices", json!(geometry.len())),
+        ("faces", json!(faces.len())),
+        ("lines", json!(lines.len())),
+        ("not_finite", json!(positions.count_not_finite())),
+        ("grid", json!(geometry.grid)),
+        ("sample_type", json!(positions.sample_type().to_string())),
+        ("bounds", json!(positions.bounds())),
+        ("normals", json!(geometry.normals.is_some())),
+        ("colors", json!(geometry.colors.is_some())),
+        ("attributes", attributes.collect()),
     ]
 }
 

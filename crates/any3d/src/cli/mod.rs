@@ -28,9 +28,9 @@ enum Command {
     Mesh(Box<mesh::Arguments>),
     /// Draw one view of splats, an orbit, or a capture's views, with depth if asked
     Render(Box<render::Arguments>),
-    /// Convert splats from one format to another
+    /// Convert splats, a point cloud or a mesh from one format to another
     Convert(convert::Arguments),
-    /// Describe splats, a volume or a capture
+    /// Describe splats, a point cloud, a mesh, a volume or a capture
     Info(info::Arguments),
     /// List the usable devices, and say why any other is missing
     Devices(devices::Arguments),

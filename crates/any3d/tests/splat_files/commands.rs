@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use crate::scenes::ball;
 
 /// A folder with `ball.ply`, a red unit sphere of surfels; `dot.nrrd`; and a capture of two views in `capture`.
-fn folder() -> TempDir {
+pub fn folder() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
     write_splats(path("ball.ply"), &ball(SplatKind::Surfels)).unwrap();
@@ -32,7 +32,7 @@ fn folder() -> TempDir {
 
 /// What the command printed and what it warned of, after a check of its status.
 #[track_caller]
-fn any3d(folder: &TempDir, arguments: &str, status: i32) -> [String; 2] {
+pub fn any3d(folder: &TempDir, arguments: &str, status: i32) -> [String; 2] {
     let mut command = Command::new(env!("CARGO_BIN_EXE_any3d"));
     let output =
         command.current_dir(folder).args(arguments.split(' ')).env("ANY3D_DEVICE", "cpu").output().unwrap();
@@ -40,7 +40,7 @@ fn any3d(folder: &TempDir, arguments: &str, status: i32) -> [String; 2] {
     [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap())
 }
 
-fn info(folder: &TempDir, name: &str) -> Value {
+pub fn info(folder: &TempDir, name: &str) -> Value {
     serde_json::from_str(&any3d(folder, &format!("info {name} --json"), 0)[0]).unwrap()
 }
 

@@ -3,5 +3,6 @@
 mod commands;
 #[path = "../support/data.rs"]
 mod data;
+mod geometry;
 mod pictures;
 mod scenes;
