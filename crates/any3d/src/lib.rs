@@ -17,6 +17,7 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
+pub mod geometry;
 mod mesh_volume;
 pub mod selftest;
 pub mod training;
