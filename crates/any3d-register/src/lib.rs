@@ -17,13 +17,18 @@
 //! ```
 
 mod constraint;
+mod estimate;
 mod features;
+mod filterreg;
+mod global;
 mod icp;
 mod method;
 mod registration;
 mod rounds;
 
 pub use features::{Features, fpfh, match_features};
+pub use filterreg::{FilterReg, SoftRegistration};
+pub use global::{FastGlobal, Ransac};
 pub use icp::{Icp, Scale, evaluate, kabsch};
 pub use method::{Loss, Method};
 pub use registration::{Registration, Status};

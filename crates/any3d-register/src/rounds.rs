@@ -103,6 +103,12 @@ impl Rounds {
         })
     }
 
+    /// The pose and the last round's state, for methods that keep no pairs.
+    pub fn outcome(self) -> Result<(Transform, State)> {
+        let state = self.state.download()?[0];
+        Ok((if state.steps == 0 { self.initial } else { self.transform(&state)? }, state))
+    }
+
     /// The rotation is made in float64, so that it is one to the last digit also far from the origin.
     fn transform(&self, state: &State) -> Result<Transform> {
         let world =

@@ -8,6 +8,8 @@ pub mod color;
 pub mod features;
 pub mod loss;
 pub mod matching;
+pub mod mixture;
 pub mod solve;
 pub mod state;
 pub mod terms;
+pub mod triples;

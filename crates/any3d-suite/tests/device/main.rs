@@ -4,6 +4,7 @@ mod cubes;
 mod cubes_geometry;
 mod cubes_scans;
 mod features;
+mod global;
 mod gradients;
 mod meshes;
 mod primitives;
