@@ -5,8 +5,9 @@ use any3d_device::Random;
 use any3d_register_kernels::triples::ListTriples;
 use any3d_runtime::{Buffer, Error, Result};
 
-use super::{Matched, similarity};
+use super::{Matched, check_rows, similarity};
 use crate::estimate::Estimate;
+use crate::features::{Features, match_features};
 use crate::{KERNELS, Loss, Registration};
 
 /// The tuple test draws so many triples for each correspondence, up to a limit.
@@ -119,6 +120,18 @@ impl FastGlobal {
             })?,
         };
         estimate.evaluated(source, target, max_distance)
+    }
+
+    /// The same from the points whose features are each other's nearest.
+    pub fn align_features(
+        &self,
+        source: &PointCloud,
+        target: &PointCloud,
+        source_features: &Features,
+        target_features: &Features,
+    ) -> Result<Registration> {
+        check_rows(source, target, source_features, target_features)?;
+        self.align(source, target, &match_features(source_features, target_features, true)?)
     }
 
     /// The pairs of the first tuples that pass. A pair counts once for each tuple that it is in.

@@ -15,6 +15,7 @@ pub use fast::FastGlobal;
 pub use ransac::Ransac;
 
 use crate::estimate::Estimate;
+use crate::features::Features;
 use crate::rounds::Rounds;
 use crate::{KERNELS, Loss};
 
@@ -98,4 +99,22 @@ fn similarity(name: &'static str, value: f64) -> Result<f32> {
         true => Ok(value as f32),
         false => Err(Error::argument(name, format!("must be at least 0 and below 1, not {value}"))),
     }
+}
+
+/// Fails unless each cloud has a feature for each point.
+fn check_rows(
+    source: &PointCloud,
+    target: &PointCloud,
+    of_source: &Features,
+    of_target: &Features,
+) -> Result<()> {
+    for (name, points, rows) in [
+        ("source_features", source.len(), of_source.len()),
+        ("target_features", target.len(), of_target.len()),
+    ] {
+        if rows != points {
+            return Err(Error::argument(name, format!("has {rows} rows, but there are {points} points")));
+        }
+    }
+    Ok(())
 }

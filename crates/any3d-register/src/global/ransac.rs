@@ -9,8 +9,9 @@ use any3d_register_kernels::state::Pose;
 use any3d_register_kernels::triples::ScoreTriples;
 use any3d_runtime::{Buffer, Error, Result};
 
-use super::{Matched, similarity};
+use super::{Matched, check_rows, similarity};
 use crate::estimate::Estimate;
+use crate::features::{Features, match_features};
 use crate::{KERNELS, Loss, Registration, Status};
 
 /// Batches grow from the one to the other, so that an easy problem costs little and a hard one few launches.
@@ -19,6 +20,9 @@ const LARGEST_BATCH: usize = 1 << 18;
 
 /// The steps of the fit to the inliers, which are chosen anew in each.
 const REFITS: usize = 6;
+
+/// Fewer mutual pairs are too few to draw from.
+const FEW_PAIRS: usize = 9;
 
 /// The options of RANSAC.
 ///
@@ -31,6 +35,7 @@ pub struct Ransac {
     sample_distance: f64,
     max_iterations: usize,
     confidence: f64,
+    is_mutual: bool,
     seed: u64,
 }
 
@@ -43,6 +48,7 @@ impl Ransac {
             sample_distance: max_distance,
             max_iterations: 100_000,
             confidence: 0.999,
+            is_mutual: false,
             seed: 0,
         }
     }
@@ -67,6 +73,11 @@ impl Ransac {
         Self { confidence, ..self }
     }
 
+    /// Sets whether features must be each other's nearest, unless that leaves fewer than nine pairs.
+    pub fn mutual(self, is_mutual: bool) -> Self {
+        Self { is_mutual, ..self }
+    }
+
     /// Sets the seed of the trials.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
@@ -82,6 +93,22 @@ impl Ransac {
         correspondences: &Buffer<[u32; 2]>,
     ) -> Result<Registration> {
         self.estimate(source, target, correspondences)?.evaluated(source, target, self.max_distance)
+    }
+
+    /// The same from each point of the source with the point of the target whose feature is nearest.
+    pub fn align_features(
+        &self,
+        source: &PointCloud,
+        target: &PointCloud,
+        source_features: &Features,
+        target_features: &Features,
+    ) -> Result<Registration> {
+        check_rows(source, target, source_features, target_features)?;
+        let mut pairs = match_features(source_features, target_features, self.is_mutual)?;
+        if self.is_mutual && pairs.len() < FEW_PAIRS {
+            pairs = match_features(source_features, target_features, false)?;
+        }
+        self.align(source, target, &pairs)
     }
 
     pub(crate) fn estimate(
