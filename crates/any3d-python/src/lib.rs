@@ -5,6 +5,7 @@ mod array;
 mod dlpack;
 mod error;
 mod files;
+mod geometry;
 mod queue;
 mod splat;
 mod splat_cloud;
@@ -29,6 +30,7 @@ mod _native {
         array::Array,
         error::DeviceError,
         files::{read_splats, read_volume, write_mesh, write_splats},
+        geometry::{Cloud, Contents, Index, Registration, Selection, Survey, Table},
         queue::{Queue, survey},
         run_command,
         splat::{

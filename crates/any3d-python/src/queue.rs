@@ -21,7 +21,7 @@ pub struct Queue {
     /// The device's own, or the host for arrays that are copied there and back.
     pub location: Location,
     /// Whether the caller's library knows nothing of this stream, so that each call must wait for its work.
-    is_private: bool,
+    pub is_private: bool,
 }
 
 /// A function from a shape and the name of a type to an array and its address.
@@ -138,6 +138,13 @@ impl Queue {
 }
 
 impl Queue {
+    /// A GPU's default stream, on which a capsule is ready if its maker was told of no other.
+    pub fn on_default_stream(location: Location) -> Result<Self> {
+        // SAFETY: the default stream is always there.
+        let device = unsafe { Device::open(&location.to_string())?.adopt_stream(0) };
+        Ok(Self { device, location, is_private: true })
+    }
+
     /// Does a call's work without the GIL.
     pub fn run<T: Send>(&self, py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
         py.detach(|| {

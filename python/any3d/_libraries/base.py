@@ -24,11 +24,17 @@ def private_queue(device: str, *, arrays_on_host: bool) -> Queue:
     return private_queues[key]
 
 
-def type_to_read(name: str, dtype: Any, float32: bool) -> str:
-    """The name of the type in which the kernels are to read an array of NumPy's `dtype`."""
+def real_type(name: str, dtype: Any) -> str:
+    """The name of NumPy's `dtype`, which must be a type of real numbers."""
     if dtype.kind not in "biuf" and "float" not in dtype.name:
         raise TypeError(f"`{name}` must hold real numbers, not {dtype}")
-    return str(dtype.name) if dtype.name in STORED_TYPES and not float32 else "float32"
+    return str(dtype.name)
+
+
+def type_to_read(name: str, dtype: Any, float32: bool) -> str:
+    """The name of the type in which the kernels are to read an array of NumPy's `dtype`."""
+    stored = real_type(name, dtype)
+    return stored if stored in STORED_TYPES and not float32 else "float32"
 
 
 class Library:
@@ -66,6 +72,18 @@ class Library:
 
     def prepare(self, name: str, array: Any, float32: bool) -> Any:
         """The array, contiguous and of a stored type or float32."""
+        return array
+
+    def type_name(self, name: str, array: Any) -> str:
+        """NumPy's name for the type of the real numbers in the argument `name`."""
+        return str(getattr(array, "dtype", "")).rpartition(".")[2]
+
+    def converted(self, array: Any, dtype: str) -> Any:
+        """The array's values, contiguous and of exactly this type."""
+        return array
+
+    def stand_in(self, array: Any) -> Any:
+        """An array that does for `queue` and `wrap` in place of this one, and keeps little memory alive."""
         return array
 
     def needs_gradient(self, array: Any) -> bool:

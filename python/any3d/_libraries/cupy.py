@@ -6,7 +6,7 @@ from typing import Any
 
 import cupy
 
-from any3d._libraries.base import Allocate, Library, type_to_read
+from any3d._libraries.base import Allocate, Library, real_type, type_to_read
 from any3d._native import Array, Queue
 
 _NO_WAIT = -1
@@ -31,6 +31,17 @@ class _CuPy(Library):
     def prepare(self, name: str, array: Any, float32: bool) -> Any:
         with array.device:
             return array.astype(type_to_read(name, array.dtype, float32), order="C", copy=False)
+
+    def type_name(self, name: str, array: Any) -> str:
+        return real_type(name, array.dtype)
+
+    def converted(self, array: Any, dtype: str) -> Any:
+        with array.device:
+            return array.astype(dtype, order="C", copy=False)
+
+    def stand_in(self, array: Any) -> Any:
+        with array.device:
+            return cupy.empty(1)
 
     def export(self, array: Any, queue: Queue) -> object:
         with array.device:

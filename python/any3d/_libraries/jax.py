@@ -7,7 +7,7 @@ from typing import Any
 import jax
 import jax.dlpack
 
-from any3d._libraries.base import Library, type_to_read
+from any3d._libraries.base import Library, real_type, type_to_read
 from any3d._native import Array
 
 
@@ -22,6 +22,16 @@ class _Jax(Library):
     def prepare(self, name: str, array: Any, float32: bool) -> Any:
         wanted = type_to_read(name, array.dtype, float32)
         return array if array.dtype == wanted else array.astype(wanted)
+
+    def type_name(self, name: str, array: Any) -> str:
+        return real_type(name, array.dtype)
+
+    def converted(self, array: Any, dtype: str) -> Any:
+        wanted = jax.dtypes.canonicalize_dtype(dtype)
+        return array if array.dtype == wanted else array.astype(wanted)
+
+    def stand_in(self, array: Any) -> Any:
+        return jax.numpy.zeros_like(array, shape=1)
 
     def wrap(self, result: Array, like: Any) -> Any:
         if 0 in result.shape:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy
 
-from any3d._libraries.base import Library, type_to_read
+from any3d._libraries.base import Library, real_type, type_to_read
 from any3d._native import Array, Queue
 
 
@@ -23,6 +23,17 @@ class _NumPy(Library):
         array = numpy.require(array, type_to_read(name, array.dtype, float32), ["C", "A"])
         # NumPy exports booleans only from 1.25 on.
         return array.view("uint8") if array.dtype.kind == "b" else array
+
+    def type_name(self, name: str, array: Any) -> str:
+        return real_type(name, numpy.asanyarray(array).dtype)
+
+    def converted(self, array: Any, dtype: str) -> Any:
+        if isinstance(array, numpy.ma.MaskedArray) and "float" in dtype:
+            array = numpy.ma.filled(array.astype(dtype), numpy.nan)
+        return numpy.require(array, dtype, ["C", "A", "E"])
+
+    def stand_in(self, array: Any) -> Any:
+        return None
 
     def export(self, array: Any, queue: Queue) -> object:
         try:

@@ -68,18 +68,33 @@ class _PyTorch(Library):
         if _is_tracing():
             raise TypeError(f"`{name}` is being traced, but a trace cannot record any3d's work")
 
-    def prepare(self, name: str, array: Any, float32: bool) -> Any:
+    def _check_plain(self, name: str, array: Any) -> None:
         if array.layout is not torch.strided:
             raise TypeError(f"`{name}` must be dense, not {array.layout}")
         if type(array).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
             raise TypeError(f"`{name}` must be a plain tensor, not a {type(array).__name__}")
         self.check_call(name)
+
+    def prepare(self, name: str, array: Any, float32: bool) -> Any:
+        self._check_plain(name, array)
         dtype = array.dtype
         if dtype is not torch.float32 and (float32 or dtype not in _STORED):
             if dtype.is_complex:
                 raise TypeError(f"`{name}` must hold real numbers, not {dtype}")
             array = array.to(torch.float32, memory_format=torch.contiguous_format)
         return array.contiguous()
+
+    def type_name(self, name: str, array: Any) -> str:
+        self._check_plain(name, array)
+        if array.dtype.is_complex:
+            raise TypeError(f"`{name}` must hold real numbers, not {array.dtype}")
+        return super().type_name(name, array)
+
+    def converted(self, array: Any, dtype: str) -> Any:
+        return array.detach().to(getattr(torch, dtype)).contiguous()
+
+    def stand_in(self, array: Any) -> Any:
+        return array.new_empty(0)
 
     def needs_gradient(self, array: Any) -> bool:
         # Autograd refuses forward mode with a clear error, if it gets to see the call.

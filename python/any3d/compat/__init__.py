@@ -12,7 +12,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 __all__ = ["install"]
 
 _FOLDER = os.path.join(os.path.dirname(__file__), "drop_ins")
-_NAMES = ("fused_bilagrid", "fused_ssim", "gsplat", "torchmcubes", "torchmcubes_module")
+_NAMES = ("cupoch", "fused_bilagrid", "fused_ssim", "gsplat", "torchmcubes", "torchmcubes_module")
 
 
 class _Finder:

@@ -57,13 +57,17 @@ pub struct DataType {
 }
 
 impl DataType {
+    pub const I8: Self = Self::new(0, 8);
     pub const I16: Self = Self::new(0, 16);
     pub const I32: Self = Self::new(0, 32);
     pub const I64: Self = Self::new(0, 64);
     pub const U8: Self = Self::new(1, 8);
     pub const U16: Self = Self::new(1, 16);
+    pub const U32: Self = Self::new(1, 32);
+    pub const U64: Self = Self::new(1, 64);
     pub const F16: Self = Self::new(2, 16);
     pub const F32: Self = Self::new(2, 32);
+    pub const F64: Self = Self::new(2, 64);
     pub const BOOL: Self = Self::new(6, 8);
 
     const fn new(code: u8, bits: u8) -> Self {
@@ -78,6 +82,9 @@ impl DataType {
 /// The name that NumPy and PyTorch have for the type.
 impl fmt::Display for DataType {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if *self == Self::BOOL {
+            return out.write_str("bool");
+        }
         let kinds = ["int", "uint", "float", "opaque", "bfloat", "complex", "bool"];
         write!(out, "{}{}", kinds.get(usize::from(self.code)).unwrap_or(&"unknown"), self.bits)
     }

@@ -90,6 +90,10 @@ impl<'a> Tensor<'a> {
         Ok((Self { shape: vec![len], ..tensor }, stride))
     }
 
+    pub fn location(&self) -> Location {
+        self.location
+    }
+
     fn count(&self) -> usize {
         self.shape.iter().fold(1, |count, &side| count.saturating_mul(side))
     }

@@ -1,0 +1,42 @@
+"""cupoch 0.2.11's interface on any3d: clouds, meshes, line sets, registration and their files."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Sequence
+
+from . import _absent, geometry, io, registration, utility
+
+__all__ = [
+    "AllocationMode",
+    "CudaDefaultAllocation",
+    "CudaManagedMemory",
+    "PoolAllocation",
+    "geometry",
+    "initialize_allocator",
+    "io",
+    "registration",
+    "utility",
+]
+__version__ = "0.2.11.0"
+
+
+class AllocationMode(enum.IntEnum):
+    CudaDefaultAllocation = 0
+    PoolAllocation = 1
+    CudaManagedMemory = 2
+
+
+CudaDefaultAllocation, PoolAllocation, CudaManagedMemory = AllocationMode
+
+
+def initialize_allocator(
+    mode: AllocationMode = CudaDefaultAllocation, initial_pool_size: int = 0, devices: Sequence[int] = ()
+) -> None:
+    """Changes nothing: any3d always has a pool, which grows as it is used."""
+
+
+__getattr__ = _absent.modules(
+    __name__,
+    "camera collision imageproc integration kinematics kinfu odometry planning visualization",
+)

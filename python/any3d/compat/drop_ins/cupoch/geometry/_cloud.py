@@ -1,0 +1,152 @@
+"""The point cloud."""
+
+from __future__ import annotations
+
+import copy
+from math import inf
+from typing import Any
+
+import numpy
+
+from any3d._home import numbers
+from any3d._native import Cloud, Index, Selection, Table
+
+from .. import _absent
+from .._values import check_type
+from ..utility import BoolVector, IntVector, ULongVector, Vector3fVector
+from ..utility._vectors import Member
+from ._base import Doubles, Geometry3D, if_complete, joined, or_empty, turned, uniform
+from ._boxes import Box, OrientedBoundingBox
+from ._search import KDTreeSearchParam, KDTreeSearchParamKNN, reach
+
+
+class PointCloud(Geometry3D):
+    _type = Geometry3D.Type.PointCloud
+    points, normals, colors = Member(Vector3fVector), Member(Vector3fVector), Member(Vector3fVector)
+    to_points_dlpack, from_points_dlpack = points.to_dlpack(), points.from_dlpack()
+    to_normals_dlpack, from_normals_dlpack = normals.to_dlpack(), normals.from_dlpack()
+    to_colors_dlpack, from_colors_dlpack = colors.to_dlpack(), colors.from_dlpack()
+
+    create_from_depth_image, create_from_rgbd_image = _absent.Member(), _absent.Member()
+    create_from_laserscanbuffer, create_from_occupancygrid = _absent.Member(), _absent.Member()
+    create_from_disparity = _absent.Member()
+
+    def __init__(self, points: Any = None) -> None:
+        self._points = self._normals = self._colors = Vector3fVector._empty()
+        if isinstance(points, PointCloud):
+            self._assign(points)
+        elif points is not None:
+            self.points = points
+
+    def _native(self) -> Cloud:
+        points = self._points
+        return Cloud(points, if_complete(self._normals, points), if_complete(self._colors, points))
+
+    def _become(self, cloud: Cloud) -> PointCloud:
+        self._points, self._normals = cloud.points, or_empty(cloud.normals)
+        self._colors = or_empty(cloud.colors)
+        return self
+
+    def _selected(self, selection: Selection, invert: bool = False) -> PointCloud:
+        return PointCloud()._become(self._native().select(selection.inverted() if invert else selection))
+
+    def _positions(self) -> Table:
+        return self._points
+
+    def _move(self, matrix: Doubles, turns_normals: bool) -> None:
+        self._points = Cloud(self._points).transformed(matrix.tolist()).points
+        if turns_normals:
+            self._normals = turned(self._normals, matrix)
+
+    def __repr__(self) -> str:
+        return f"geometry::PointCloud with {len(self._points)} points."
+
+    def __add__(self, other: PointCloud) -> PointCloud:
+        return copy.copy(self).__iadd__(other)
+
+    def __iadd__(self, other: PointCloud) -> PointCloud:
+        if not isinstance(other, PointCloud):
+            return NotImplemented
+        self._normals = joined(self._normals, self._points, other._normals, other._points)
+        self._colors = joined(self._colors, self._points, other._colors, other._points)
+        self._points = self._points.joined(other._points)
+        return self
+
+    def has_points(self) -> bool:
+        return len(self._points) > 0
+
+    def has_normals(self) -> bool:
+        return len(self._normals) == len(self._points) > 0
+
+    def has_colors(self) -> bool:
+        return len(self._colors) == len(self._points) > 0
+
+    def normalize_normals(self) -> PointCloud:
+        self._normals = turned(self._normals, numpy.eye(4))
+        return self
+
+    def paint_uniform_color(self, color: Any) -> PointCloud:
+        self._colors = uniform(color, len(self._points))
+        return self
+
+    def get_oriented_bounding_box(self) -> OrientedBoundingBox:
+        return OrientedBoundingBox._around(Cloud(self._points))
+
+    def select_by_index(self, indices: ULongVector, invert: bool = False) -> PointCloud:
+        table = ULongVector._take("indices", indices)
+        return self._selected(Selection.from_indices(table, len(self._points)), invert)
+
+    def select_by_mask(self, mask: BoolVector, invert: bool = False) -> PointCloud:
+        return self._selected(Selection.from_mask(BoolVector._take("mask", mask)), invert)
+
+    def crop(self, bounding_box: Box) -> PointCloud:
+        check_type("bounding_box", bounding_box, Box)
+        return self._selected(bounding_box._inside(Cloud(self._points)))
+
+    def pass_through_filter(self, axis_no: int, min_bound: float, max_bound: float) -> PointCloud:
+        if axis_no not in (0, 1, 2):
+            raise ValueError(f"`axis_no` must be 0, 1 or 2, not {axis_no}")
+        low, high = [-inf] * 3, [inf] * 3
+        # Rounded as the points were, so that one on a bound is kept.
+        low[axis_no], high[axis_no] = numpy.float32([min_bound, max_bound]).tolist()
+        return self._selected(Cloud(self._points).inside(low, high))
+
+    def voxel_down_sample(self, voxel_size: float) -> PointCloud:
+        return PointCloud()._become(self._native().voxel_down_sample(voxel_size))
+
+    def uniform_down_sample(self, every_k_points: int) -> PointCloud:
+        return self._selected(Cloud(self._points).every(every_k_points))
+
+    def remove_none_finite_points(self, remove_nan: bool = True, remove_infinite: bool = True) -> PointCloud:
+        """Changes the cloud in place, unlike the other filters."""
+        cloud = self._native()
+        kept = cloud.finite(bool(remove_nan), bool(remove_infinite))
+        return self if len(kept) == len(cloud) else self._become(cloud.select(kept))
+
+    def remove_radius_outlier(self, nb_points: int, radius: float) -> tuple[PointCloud, ULongVector]:
+        kept = Index(Cloud(self._points)).radius_inliers(nb_points, radius)
+        return self._selected(kept), ULongVector._of(kept.indices)
+
+    def remove_statistical_outlier(
+        self, nb_neighbors: int, std_ratio: float
+    ) -> tuple[PointCloud, ULongVector]:
+        """It compares means of squared distances, as cupoch does."""
+        kept = Index(Cloud(self._points)).statistical_inliers(nb_neighbors, std_ratio, True)
+        return self._selected(kept), ULongVector._of(kept.indices)
+
+    def estimate_normals(self, search_param: KDTreeSearchParam | None = None) -> bool:
+        self._normals = Index(self._native()).normals(reach(search_param or KDTreeSearchParamKNN()))
+        return True
+
+    def orient_normals_to_align_with_direction(self, orientation_reference: Any = (0.0, 0.0, 1.0)) -> bool:
+        """Returns whether there are normals."""
+        direction = numbers("orientation_reference", orientation_reference, 3).tolist()
+        if self.has_normals():
+            self._normals = or_empty(self._native().with_normals_along(direction).normals)
+        return self.has_normals()
+
+    def cluster_dbscan(
+        self, eps: float, min_points: int, print_progress: bool = False, max_edges: int = 100
+    ) -> IntVector:
+        """Each point's cluster, or -1. All neighbours count, whatever `max_edges` is."""
+        return IntVector._of(Index(Cloud(self._points)).dbscan(eps, min_points)[0])

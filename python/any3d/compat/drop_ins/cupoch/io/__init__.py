@@ -1,0 +1,21 @@
+"""Files of clouds and meshes, and ROS messages."""
+
+from .. import _absent
+from ._files import read_point_cloud, write_point_cloud
+from ._ros import PointCloud2MsgInfo, PointField, create_from_pointcloud2_msg, create_to_pointcloud2_msg
+
+__all__ = [
+    "PointCloud2MsgInfo",
+    "PointField",
+    "create_from_pointcloud2_msg",
+    "create_to_pointcloud2_msg",
+    "read_point_cloud",
+    "write_point_cloud",
+]
+
+__getattr__ = _absent.names(
+    __name__,
+    """ImageMsgInfo create_from_image_msg create_to_image_msg read_image read_pinhole_camera_intrinsic
+    read_pinhole_camera_parameters read_voxel_grid write_image write_pinhole_camera_intrinsic
+    write_pinhole_camera_parameters write_voxel_grid""",
+)
