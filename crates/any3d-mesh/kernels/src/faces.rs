@@ -45,7 +45,9 @@ impl Triangles<'_> {
     #[inline(always)]
     pub(crate) fn cross(&self, face: usize) -> Vec3 {
         let [a, b, c] = self.faces.get(face).map(|vertex| vertex as usize);
-        let cross = step(self.points, a, b).cross(step(self.points, a, c));
+        let (ab, bc, ca) = (step(self.points, a, b), step(self.points, b, c), step(self.points, c, a));
+        // A needle's long sides are all but parallel, so the shortest side must be one of the two.
+        let cross = if bc.dot(bc) < ca.dot(ca) { ab.cross(bc) } else { ca.cross(ab) };
         if cross.is_finite() { cross } else { Vec3::ZERO }
     }
 

@@ -1,4 +1,4 @@
-//! Simple shapes, as float32 meshes that are wound outward. Sizes, places and vertices are those of cupoch and Open3D.
+//! Simple shapes, as float32 meshes that are wound outward. Sizes and places are those of cupoch and Open3D.
 //!
 //! A `resolution` is the number of segments around, and a `split` the number along.
 

@@ -6,6 +6,7 @@ mod cubes_scans;
 mod features;
 mod global;
 mod gradients;
+mod mesh;
 mod meshes;
 mod primitives;
 mod runtime;

@@ -9,6 +9,7 @@
 //! ```
 
 mod answer;
+mod mesh;
 mod primitives;
 mod splat;
 mod surface;
@@ -32,6 +33,8 @@ pub const CHECKS: &[Check] = &[
     Check { name: "marching cubes, gradients", work: surface::mesh_gradients },
     Check { name: "grid sampling", work: surface::samples },
     Check { name: "grid sampling, gradients", work: surface::sample_gradients },
+    Check { name: "triangle meshes", work: mesh::meshes },
+    Check { name: "line sets", work: mesh::line_sets },
     Check { name: "3D Gaussian splatting", work: splat::ellipses },
     Check { name: "2D Gaussian splatting", work: splat::surfels },
     Check { name: "unscented splatting", work: splat::ellipsoids },
