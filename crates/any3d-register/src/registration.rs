@@ -53,5 +53,5 @@ pub struct Registration {
 
 impl Registration {
     /// A lower [constraint](Self::constraint) is [degenerate](Status::Degenerate).
-    pub const LEAST_CONSTRAINT: f64 = 3e-3;
+    pub const LEAST_CONSTRAINT: f64 = 5e-3;
 }

@@ -1,11 +1,13 @@
 //! The tests that every device must pass.
 
+mod cloud;
 mod cubes;
 mod cubes_geometry;
 mod cubes_scans;
 mod features;
 mod global;
 mod gradients;
+mod icp;
 mod mesh;
 mod meshes;
 mod primitives;

@@ -9,6 +9,7 @@
 //! ```
 
 mod answer;
+mod cloud;
 mod mesh;
 mod primitives;
 mod splat;
@@ -44,6 +45,9 @@ pub const CHECKS: &[Check] = &[
     Check { name: "bilateral grids", work: train::bilateral_grids },
     Check { name: "training steps", work: trainer::steps },
     Check { name: "refining splats", work: trainer::refinements },
+    Check { name: "neighbours, outliers and clusters", work: cloud::neighbors },
+    Check { name: "voxels, normals and bounds", work: cloud::geometry },
+    Check { name: "ICP", work: cloud::icp },
 ];
 
 /// Some fixed work, of which every device must give the CPU's result.
