@@ -16,7 +16,7 @@ pub(crate) use gzip::{Gunzip, MAX_DEFLATE_RATIO};
 pub(crate) use input::Input;
 pub(crate) use records::write_records;
 pub(crate) use signature::Signature;
-pub(crate) use text::{SOFT_BREAK, Text, is_utf16};
+pub(crate) use text::{SOFT_BREAK, Text, check_line_breaks, is_utf16};
 pub(crate) use zip::Zip;
 
 use crate::Result;

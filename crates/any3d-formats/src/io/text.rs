@@ -101,3 +101,11 @@ impl Text {
 pub(crate) fn is_utf16(head: &[u8]) -> bool {
     head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff")
 }
+
+/// For a header that binary data may follow, where a carriage return cannot count as a line break.
+pub(crate) fn check_line_breaks(line: &str) -> Result<()> {
+    if line.trim().contains('\r') {
+        bail!(Unsupported, "the lines end in CR alone; save the file with LF or CRLF");
+    }
+    Ok(())
+}

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{BufRead, Read};
 
 use crate::error::{bail, error, quoted};
-use crate::io::{Input, Signature};
+use crate::io::{Input, Signature, check_line_breaks};
 use crate::{Result, SampleType};
 
 const MAX_HEADER_BYTES: u64 = 1 << 20;
@@ -72,6 +72,7 @@ impl Header {
                 if text.limit() == 0 {
                     bail!(Limit, "the header is longer than the limit of {MAX_HEADER_BYTES} bytes");
                 }
+                check_line_breaks(line)?;
                 bail!(Truncated, "the file is truncated: its header has no `end_header`");
             }
             let at_line = |error: crate::Error| error.at(format_args!("line {lines}"));

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use super::Outcome;
 use super::content::Content;
 use crate::formats::{
-    self, Error, ErrorKind, Geometry, GeometryEncoding, GeometryFormat, GeometryWriteOptions, Result,
-    SplatFormat,
+    self, Error, ErrorKind, Geometry, GeometryEncoding, GeometryFormat, GeometryWriteOptions, Positions,
+    Result, SplatFormat,
 };
 
 const SPLAT_OUTPUTS: &str = ".ply, .compressed.ply, .splat or .spz";
 const GEOMETRY_OUTPUTS: &str =
     ".ply, .pcd, .obj, .stl, .glb, .las, .laz, .xyz, .xyzn, .xyzrgb, .pts, .csv, .tsv, .txt or .asc";
+const DOUBLES_IN_PCD: &str = "the positions are doubles, which some programs misread in binary PCD; `--ascii` or `--float32` avoids that";
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -27,6 +28,9 @@ pub(super) struct Arguments {
     /// The same as `--encoding ascii`
     #[arg(long, conflicts_with = "encoding")]
     ascii: bool,
+    /// Round the positions of a cloud or mesh to single precision
+    #[arg(long)]
+    float32: bool,
     /// Write splats as a cloud of their centres and colours, also to PLY
     #[arg(long)]
     points: bool,
@@ -71,8 +75,17 @@ pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
             warn(output, (!points).then(|| "only the centres and colours of the splats are kept".into()));
             format!("{} splats", cloud.len())
         }
-        Content::Geometry(geometry, _) if takes_geometry => {
+        Content::Geometry(mut geometry, _) if takes_geometry => {
+            if arguments.float32 {
+                geometry.positions = geometry.positions.to_f32().into_owned().into();
+            }
             write_geometry(output, &geometry, &options)?;
+            if matches!(geometry.positions, Positions::F64(_))
+                && GeometryFormat::from_path(output)? == GeometryFormat::Pcd
+                && options.encoding != Some(GeometryEncoding::Ascii)
+            {
+                warn(output, [DOUBLES_IN_PCD.into()]);
+            }
             match (geometry.len(), geometry.faces.len(), geometry.lines.len()) {
                 (points, 0, 0) => format!("{points} points"),
                 (vertices, 0, lines) => format!("{vertices} vertices and {lines} lines"),

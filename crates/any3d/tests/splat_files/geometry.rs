@@ -14,12 +14,9 @@ const SURVEY: &str =
 fn a_survey_keeps_its_digits_through_a_chain_of_formats() {
     let folder = folder();
     fs::write(folder.path().join("a.csv"), SURVEY).unwrap();
-    for step in [
-        "a.csv b.pcd --encoding compressed",
-        "b.pcd c.ply --ascii",
-        "c.ply d.ply --encoding big-endian",
-        "d.ply e.txt",
-    ] {
+    for step in
+        ["a.csv b.pcd --ascii", "b.pcd c.ply --ascii", "c.ply d.ply --encoding big-endian", "d.ply e.txt"]
+    {
         let [summary, warnings] = any3d(&folder, &format!("convert {step}"), 0);
         assert!(summary.ends_with("converted from 2 points\n") && warnings.is_empty(), "{summary}{warnings}");
     }
@@ -31,6 +28,10 @@ fn a_survey_keeps_its_digits_through_a_chain_of_formats() {
     );
     assert_eq!(facts["bounds"], json!([[500000.125, 5000000.456, 3.0], [500001.0, 5000002.0, 4.5]]));
     assert_eq!(facts["attributes"], json!([{ "name": "class", "sample_type": "u8", "components": 1 }]));
+    assert!(any3d(&folder, "convert e.txt g.pcd --encoding compressed", 0)[1].contains("`--float32`"));
+    assert_eq!(info(&folder, "g.pcd")["bounds"], facts["bounds"]);
+    assert_eq!(any3d(&folder, "convert e.txt g.pcd --float32", 0)[1], "");
+    assert_eq!(info(&folder, "g.pcd")["bounds"][0][1], json!(5000000.5));
     any3d(&folder, "convert e.txt f.laz", 0);
     let [shown, _] = any3d(&folder, "info f.laz", 0);
     assert!(shown.contains("[[500000.125, 5000000.456, 3]") && shown.contains("class (u8)"), "{shown}");

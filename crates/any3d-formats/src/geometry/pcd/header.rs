@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read, Write};
 
 use crate::error::{bail, error, quoted};
 use crate::geometry::table::{Field, check_row_numbers};
-use crate::io::{Input, Signature};
+use crate::io::{Input, Signature, check_line_breaks};
 use crate::{GeometryEncoding, Result, SampleType};
 
 const MAX_BYTES: u64 = 1 << 20;
@@ -69,6 +69,9 @@ impl Header {
                 bail!(Limit, "the header is longer than the limit of {MAX_BYTES} bytes");
             }
             let line = String::from_utf8_lossy(&bytes);
+            if lines == 1 {
+                check_line_breaks(&line)?;
+            }
             let found = entries.add(line.trim_start_matches('\u{feff}').trim());
             if let Some(encoding) = found.map_err(|error| error.at(format_args!("line {lines}")))? {
                 return Ok((entries.into_header(encoding)?, lines));

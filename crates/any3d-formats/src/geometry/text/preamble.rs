@@ -6,6 +6,9 @@ use crate::geometry::table::plain_name;
 use crate::io::Text;
 use crate::{GeometryFormat, Result};
 
+/// For the titles, the header and the first row together.
+const MAX_BYTES: usize = 1 << 20;
+
 /// The names of each axis, the surest first. ParaView calls them `Points:0` and so on.
 const AXES: [&[&str]; 3] = [
     &[
@@ -61,6 +64,9 @@ impl Preamble {
     pub fn read(text: &Text, format: GeometryFormat) -> Result<Option<Self>> {
         let (mut header, mut title, mut count) = (None::<Header>, None, None);
         for line in text.text.lines().filter(|line| !is_blank(line)) {
+            if text.offset_of(line) + line.len() > MAX_BYTES {
+                bail!(Limit, "no row of numbers ends within the limit of {MAX_BYTES} bytes from the start");
+            }
             let is_named = header.as_ref().is_some_and(|header| !is_comment(header.line));
             if is_comment(line.trim_ascii_start()) {
                 header = if is_named { header } else { Header::parse(line).or(header) };

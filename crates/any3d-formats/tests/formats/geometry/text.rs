@@ -117,6 +117,9 @@ fn a_bad_row_is_an_error_with_its_line() {
         assert_error(read("a.xyz", text), Invalid, message);
     }
     assert_error(read("a.xyz", "1 2 3\n".repeat(100_000) + "1 2 ?\n1 2 !\n"), Invalid, "line 100001: `?`");
+    assert_error(read("a.xyz", "1 ".repeat(1 << 20)), Limit, "1048576 bytes");
+    assert_error(read("a.ply", "ply\rformat ascii 1.0\rend_header\r"), Unsupported, "CR alone");
+    assert_error(read("a.pcd", "FIELDS x y z\rPOINTS 0\rDATA ascii\r"), Unsupported, "CR alone");
     assert_error(read("a.pts", "3\n1 2 3\n"), Truncated, "line 1: only 1 of these 3 points");
     assert_error(read("a.xyzn", "1 2 3 4\n"), Invalid, "6 columns");
 }
