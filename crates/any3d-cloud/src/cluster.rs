@@ -27,7 +27,7 @@ impl Index {
         let (device, len, tree) = (self.cloud().device(), self.cloud().len(), self.tree());
         let (square, enough) =
             (check::squared_radius("eps", eps)?, min_points.clamp(1, u32::MAX as usize) as u32);
-        let (mut parents, mut cliques) = (device.allocate(len)?, device.zeros(2 * tree.first_leaf as usize)?);
+        let (mut parents, mut cliques) = (device.allocate(len)?, device.zeros(2 * tree.parents.len())?);
         let sets = Sets { tree, square, parents: parents.out(), cliques: cliques.out() };
         device.map(&KERNELS, len, FindCores { sets, enough })?;
         device.map(&KERNELS, len, JoinCliques { sets })?;

@@ -1,119 +1,115 @@
 //! Builds the neighbour index.
 
-use any3d_cloud_kernels::index::build::{FindCrowds, FitLeaves, FitLevels, LEVELS, ListEntries};
-use any3d_cloud_kernels::index::curve::{
-    BoundCrowds, CROWD, Cells, FIRST_BITS, FURTHER_BITS, FirstKeys, FurtherKeys,
-};
-use any3d_cloud_kernels::index::{Entry, LEAF, Tree};
+use any3d_cloud_kernels::index::link::{CheckHeight, FindDepths, LinkNodes, MarkLeaves};
+use any3d_cloud_kernels::index::pyramid::{self, FitLeaves, FitLevels, LEVELS, Pyramid};
+use any3d_cloud_kernels::index::{Entry, Tree};
 use any3d_cloud_kernels::search::Search;
-use any3d_device::linear::Vec3;
-use any3d_primitives::sort;
-use any3d_runtime::{Buffer, Device, In, Out, Result};
+use any3d_primitives::compact;
+use any3d_runtime::{Buffer, In, Result};
 
-use crate::bounds::queue_bounds;
-use crate::{KERNELS, PointCloud};
+use crate::curve::along_curve;
+use crate::{KERNELS, PointCloud, Queries};
 
-/// Each further sort divides a crowded cell's side by 2^11, and float32 spans 2^277.
-const MAX_FURTHER_SORTS: usize = 26;
+/// Up to here, the 40 bits of the first keys and the halving of duplicates cannot make a tree too high for a walk.
+const SURELY_LOW: usize = 1 << 26;
 
-/// Fewer queries than this are not worth sorting.
-const FEW_QUERIES: usize = 256;
-
-/// A cloud, ready for exact neighbour searches. It takes at most 32 bytes a point.
+/// A cloud, ready for exact neighbour searches. It takes about 27 bytes a point.
 #[derive(Debug)]
 pub struct Index {
     cloud: PointCloud,
     entries: Buffer<Entry>,
     corners: Buffer<Entry>,
+    parents: Buffer<u32>,
+    leaves: Buffer<u32>,
 }
 
-/// Points to look up in an index, in an order that keeps near ones together.
+/// The boxes of a [`Pyramid`] over an index's points.
 #[derive(Debug)]
-pub struct Queries {
-    entries: Buffer<Entry>,
-    len: usize,
+pub struct Boxes<'a> {
+    entries: In<'a, Entry>,
+    corners: Buffer<Entry>,
 }
 
-fn list_entries(
-    device: &Device,
-    points: In<Vec3>,
-    order: In<u32>,
-    is_crowded: Out<u32>,
-) -> Result<Buffer<Entry>> {
-    let len = points.len().max(1).next_multiple_of(LEAF);
-    let mut entries = device.allocate(len)?;
-    device.map(&KERNELS, len, ListEntries { points, order, entries: entries.out(), is_crowded })?;
-    Ok(entries)
-}
-
-/// Sorts the points along the curve. `meanwhile` queues work on an order, while the host learns if that is final.
-fn along_curve<T>(
-    device: &Device,
-    points: In<Vec3>,
-    meanwhile: impl Fn(In<Entry>) -> Result<T>,
-) -> Result<(Buffer<Entry>, T)> {
-    let (len, bounds) = (points.len(), queue_bounds(device, points)?);
-    let mut unsorted = device.allocate(len)?;
-    device.map(&KERNELS, len, FirstKeys { points, bounds: bounds.view(), keys: unsorted.out() })?;
-    let (mut keys, mut order) = sort(device, unsorted.view(), None, 0..FIRST_BITS)?;
-    let mut sorts = 0;
-    loop {
-        let mut is_crowded = device.mailbox()?;
-        let entries = list_entries(device, points, order.view(), is_crowded.out())?;
-        let cells = Cells { entries: entries.view(), keys: keys.view() };
-        device.map(&KERNELS, len / FindCrowds::STRIDE, FindCrowds { cells, is_crowded: is_crowded.out() })?;
-        let (is_crowded, result) = (is_crowded.post()?, meanwhile(entries.view())?);
-        if is_crowded.wait()? == 0 || sorts == MAX_FURTHER_SORTS {
-            return Ok((entries, result));
+impl Boxes<'_> {
+    /// The kernel's argument.
+    pub fn view(&self) -> Pyramid<'_> {
+        Pyramid {
+            entries: self.entries,
+            corners: self.corners.view(),
+            first_leaf: self.corners.len() as u32 / 4,
         }
-        let mut bounds = device.zeros(6 * len.div_ceil(CROWD))?;
-        device.map(&KERNELS, len, BoundCrowds { cells, bounds: bounds.out() })?;
-        device.map(&KERNELS, len, FurtherKeys { cells, bounds: bounds.view(), keys: unsorted.out() })?;
-        (keys, order) = sort(device, unsorted.view(), Some(order.view()), 0..FURTHER_BITS + len.ilog2() + 1)?;
-        sorts += 1;
     }
 }
 
-fn fit_boxes(device: &Device, entries: In<Entry>) -> Result<Buffer<Entry>> {
-    let first_leaf = (entries.len() / LEAF).next_power_of_two();
+/// The first `len` entries in leaves that begin at `starts`, or else in even ones.
+fn fit_boxes<'a>(
+    entries: &'a Buffer<Entry>,
+    len: usize,
+    starts: In<u32>,
+    depths: In<u16>,
+) -> Result<Boxes<'a>> {
+    let (device, entries) = (entries.device(), entries.view().slice(0..len));
+    let first_leaf =
+        if starts.is_empty() { len / pyramid::LEAF } else { starts.len() + 1 }.next_power_of_two();
     let mut corners = device.allocate(4 * first_leaf)?;
-    device.map(&KERNELS, first_leaf, FitLeaves { entries, corners: corners.out(), first_leaf })?;
+    device.map(
+        &KERNELS,
+        first_leaf,
+        FitLeaves { entries, starts, depths, corners: corners.out(), first_leaf },
+    )?;
     let mut done = first_leaf;
     while done > 1 {
         device.map(&KERNELS, (done >> LEVELS).max(1), FitLevels { corners: corners.out(), done })?;
         done >>= LEVELS;
     }
-    Ok(corners)
+    Ok(Boxes { entries, corners })
 }
 
-impl Queries {
-    /// Orders points. The entries keep their coordinates.
-    pub fn new(points: &Buffer<[f32; 3]>) -> Result<Self> {
-        if points.len() < FEW_QUERIES {
-            return Self::in_order(points);
-        }
-        let (entries, ()) = along_curve(points.device(), points.view().cast(), |_| Ok(()))?;
-        Ok(Self { entries, len: points.len() })
-    }
-
-    /// Leaves the points in their order.
-    pub fn in_order(points: &Buffer<[f32; 3]>) -> Result<Self> {
-        let entries = list_entries(points.device(), points.view().cast(), In::EMPTY, Out::EMPTY)?;
-        Ok(Self { entries, len: points.len() })
-    }
-
-    /// The points with their indices, in the new order.
-    pub fn view(&self) -> In<'_, Entry> {
-        self.entries.view().slice(0..self.len)
-    }
+/// Adds a sort's cuts to the depths, and gives the first position of each leaf.
+fn find_leaves(keys: In<u64>, sorts: u16, depths: &mut Buffer<u16>) -> Result<Buffer<u32>> {
+    let (device, len) = (depths.device().clone(), depths.len());
+    let mut flags = device.allocate(len)?;
+    device.map(&KERNELS, len, FindDepths { keys, sorts, depths: depths.out() })?;
+    device.map(&KERNELS, len, MarkLeaves { depths: depths.view(), flags: flags.out() })?;
+    compact(&device, flags.view())
 }
 
 impl Index {
     /// Indexes a cloud's finite points.
     pub fn new(cloud: &PointCloud) -> Result<Self> {
-        let device = cloud.device();
-        let (entries, corners) = along_curve(device, cloud.view(), |entries| fit_boxes(device, entries))?;
-        Ok(Self { cloud: cloud.clone(), entries, corners })
+        // An empty cloud's tree is one leaf, of a point that no search finds.
+        let mut depths = cloud.device().allocate(cloud.len().max(1))?;
+        let (entries, (starts, sorts)) = along_curve(cloud.device(), cloud.view(), |keys, sorts| {
+            Ok((find_leaves(keys, sorts, &mut depths)?, sorts))
+        })?;
+        let index = Self::link(cloud, entries, starts.view(), depths.view())?;
+        if sorts == 0 && cloud.len() <= SURELY_LOW || !index.is_too_high()? {
+            return Ok(index);
+        }
+        let balanced = find_leaves(In::EMPTY, 0, &mut depths)?;
+        Self::link(cloud, index.entries, balanced.view(), depths.view())
+    }
+
+    fn link(cloud: &PointCloud, entries: Buffer<Entry>, starts: In<u32>, depths: In<u16>) -> Result<Self> {
+        let (device, boxes) = (cloud.device(), fit_boxes(&entries, depths.len(), starts, depths)?);
+        let (mut corners, mut parents) = (device.allocate(4 * starts.len())?, device.allocate(starts.len())?);
+        let mut leaves = device.allocate(depths.len())?;
+        let kernel = LinkNodes {
+            pyramid: boxes.view(),
+            starts,
+            corners: corners.out(),
+            parents: parents.out(),
+            leaves: leaves.out(),
+        };
+        device.map(&KERNELS, starts.len(), kernel)?;
+        Ok(Self { cloud: cloud.clone(), entries, corners, parents, leaves })
+    }
+
+    fn is_too_high(&self) -> Result<bool> {
+        let (device, parents) = (self.cloud.device(), self.parents.view());
+        let mut answer = device.zeros(1)?;
+        device.map(&KERNELS, parents.len(), CheckHeight { parents, is_too_high: answer.out() })?;
+        Ok(answer.download()? == [1])
     }
 
     /// The cloud.
@@ -126,8 +122,14 @@ impl Index {
         Tree {
             entries: self.entries.view(),
             corners: self.corners.view(),
-            first_leaf: self.corners.len() as u32 / 4,
+            parents: self.parents.view(),
+            leaves: self.leaves.view(),
         }
+    }
+
+    /// Fits a balanced tree over the same positions, for work that goes level by level.
+    pub fn boxes(&self) -> Result<Boxes<'_>> {
+        fit_boxes(&self.entries, self.leaves.len().next_multiple_of(pyramid::LEAF), In::EMPTY, In::EMPTY)
     }
 
     /// A kernel's argument for looking up these queries, or else the cloud's own points.

@@ -1,6 +1,7 @@
 //! Outlier filters, which choose the same points as Open3D's.
 
-use any3d_cloud_kernels::outliers::{MarkSurrounded, MarkUpTo, MeanDistances, SumSpread};
+use any3d_cloud_kernels::outliers::{MarkSurrounded, MarkUpTo, MeanDistances, MeanOfFew, SumSpread};
+use any3d_cloud_kernels::search::ROUND;
 use any3d_runtime::{Buffer, Result};
 
 use crate::{Index, KERNELS, Neighborhood, Selection, Sums, check};
@@ -34,8 +35,11 @@ impl Index {
     pub fn mean_distances(&self, k: usize, distance: Distance) -> Result<Buffer<f32>> {
         let (cloud, reach) = (self.cloud(), Neighborhood::nearest(k).reach()?);
         let (mut means, is_squared) = (cloud.device().allocate(cloud.len())?, distance == Distance::Squared);
-        let kernel = MeanDistances { search: self.search(None), reach, is_squared, means: means.out() };
-        cloud.device().map(&KERNELS, cloud.len(), kernel)?;
+        let mean = MeanDistances { search: self.search(None), reach, is_squared, means: means.out() };
+        match k {
+            ..=ROUND => cloud.device().map(&KERNELS, cloud.len(), MeanOfFew { mean })?,
+            _ => cloud.device().map(&KERNELS, cloud.len(), mean)?,
+        }
         Ok(means)
     }
 

@@ -85,7 +85,8 @@ impl FilterReg {
         let (device, mut rounds) = (source.device(), Rounds::new(source, target, self.initial)?);
         let (index, sources) = (Index::new(target)?, Queries::new(source.offsets())?);
 
-        let tree = index.tree();
+        let boxes = index.boxes()?;
+        let tree = boxes.view();
         let mut masses = device.allocate(2 * tree.first_leaf as usize)?;
         for first in (0..=tree.first_leaf.ilog2()).rev().map(|level| 1 << level) {
             device.map(&KERNELS, first as usize, WeighNodes { tree, first, masses: masses.out() })?;

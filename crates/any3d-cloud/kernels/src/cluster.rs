@@ -7,7 +7,7 @@ use core::ops::ControlFlow;
 
 use any3d_device::{In, MapKernel, Out, arguments, entry_point};
 
-use crate::index::{Key, LEAF, Node, Tree, Walk};
+use crate::index::{Key, Node, Tree, Walk};
 use crate::search::Query;
 
 /// The parent of a point that is no core.
@@ -94,10 +94,10 @@ impl MapKernel for FindCores<'_> {
         // A later core that came first goes on up instead.
         while is_core
             && node > 0
-            && sets.is_clique(sets.tree.node(node))
+            && sets.is_clique(sets.tree.node(node).0)
             && sets.cliques.atomic(node as usize).max(after) < after
         {
-            node /= 2;
+            node = sets.tree.parent(node);
         }
     }
 }
@@ -116,7 +116,7 @@ impl MapKernel for JoinCliques<'_> {
         let Sets { tree, parents, cliques, .. } = self.sets;
         let (mut node, mut parent) = (tree.leaf_of(position as u32), parents.get(position));
         while parent != NO_CORE && node > 0 && cliques.get(node as usize) > 0 {
-            (parent, node) = (cliques.get(node as usize) - 1, node / 2);
+            (parent, node) = (cliques.get(node as usize) - 1, tree.parent(node));
         }
         parents.set(position, parent);
     }
@@ -133,21 +133,24 @@ arguments! {
 impl MapKernel for JoinNeighbors<'_> {
     #[inline(always)]
     fn run(&self, position: usize) {
-        let (sets, own, Query { tree, point, start }) =
-            (self.sets, position as u32, self.sets.query(position));
-        if sets.parent(own) == NO_CORE {
+        let (sets, query) = (self.sets, self.sets.query(position));
+        if sets.parent(position as u32) == NO_CORE {
             return;
         }
-        let (bound, mut root, mut walk) = (Key::within(sets.square), sets.root(own), Walk::from(start));
-        let if_later =
-            |number: u32, node: Node| if tree.end_of(number) > own { node.key(point) } else { Key::NEVER };
-        walk.prune(&tree, bound, if_later);
-        while let Some(first) = walk.next_leaf(
+        let (tree, bound, mut root) = (query.tree, Key::within(sets.square), sets.root(position as u32));
+        let mut walk = Walk::new(&tree, query.start);
+        // The later points lie under the right siblings.
+        walk.prune(
+            &tree,
+            bound,
+            |number, node| if number & 1 == 1 { node.key(query.point) } else { Key::NEVER },
+        );
+        while let Some(leaf) = walk.next_leaf(
             &tree,
             bound,
             #[inline(always)]
             |number, node| {
-                let key = if_later(number, node);
+                let key = node.key(query.point);
                 let is_settled = key < bound && sets.is_clique(node) && {
                     let after = sets.cliques.get(number as usize);
                     after == 0 || sets.root(after - 1) == root
@@ -155,16 +158,13 @@ impl MapKernel for JoinNeighbors<'_> {
                 if is_settled { Key::NEVER } else { key }
             },
         ) {
-            let leaf = tree.leaf(first);
-            let mut near = (0..LEAF).fold(0_u32, |near, at| {
-                near | (((leaf.get(at).key(point) < bound) & (first + at as u32 > own)) as u32) << at
-            });
-            while near != 0 {
-                let parent = sets.parent(first + near.trailing_zeros());
+            let mut hits = query.hits(leaf, bound);
+            while hits != 0 {
+                let parent = sets.parent(leaf.first + hits.trailing_zeros());
                 if parent != NO_CORE && parent != root {
                     root = sets.join(root, parent);
                 }
-                near &= near - 1;
+                hits &= hits - 1;
             }
             root = sets.root(root);
         }

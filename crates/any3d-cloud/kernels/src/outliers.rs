@@ -41,19 +41,36 @@ arguments! {
     }
 }
 
+impl MeanDistances<'_> {
+    #[inline(always)]
+    fn add(&self, (sum, count): (f32, f32), square: f32) -> (f32, f32) {
+        (sum + if self.is_squared { square } else { sqrt(square) }, count + 1.0)
+    }
+}
+
 impl MapKernel for MeanDistances<'_> {
     #[inline(always)]
     fn run(&self, position: usize) {
-        let ((query, index), mut sum, mut count) = (self.search.query(position), 0.0, 0.0);
-        query.nearest::<ROUND>(
-            self.reach,
-            #[inline(always)]
-            |key| {
-                sum += if self.is_squared { key.square() } else { sqrt(key.square()) };
-                count += 1.0;
-            },
-        );
-        self.means.set(index, sum / count);
+        let ((query, index), mut total) = (self.search.query(position), (0.0, 0.0));
+        query.nearest::<ROUND>(self.reach, |key| total = self.add(total, key.square()));
+        self.means.set(index, total.0 / total.1);
+    }
+}
+
+arguments! {
+    /// The same with less work, for up to [`ROUND`] neighbours.
+    pub struct MeanOfFew<'a> {
+        /// The arguments.
+        pub mean: MeanDistances<'a>,
+    }
+}
+
+impl MapKernel for MeanOfFew<'_> {
+    #[inline(always)]
+    fn run(&self, position: usize) {
+        let ((query, index), mut total) = (self.mean.search.query(position), (0.0, 0.0));
+        query.nearest_squares(self.mean.reach, |square| total = self.mean.add(total, square));
+        self.mean.means.set(index, total.0 / total.1);
     }
 }
 
@@ -101,5 +118,6 @@ impl MapKernel for MarkUpTo<'_> {
 
 entry_point!(map mark_surrounded: MarkSurrounded<'_>);
 entry_point!(map mean_distances: MeanDistances<'_>);
+entry_point!(map mean_of_few: MeanOfFew<'_>);
 sum_kernel!(sum_spread: SumSpread<'_>, 3);
 entry_point!(map mark_up_to: MarkUpTo<'_>);

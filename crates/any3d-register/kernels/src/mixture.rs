@@ -3,7 +3,8 @@
 //! The filter walks the target's index, and takes a node that is no wider than sigma as one mass. So a point costs
 //! about the same however large sigma is, and sigma can change from round to round with nothing built anew.
 
-use any3d_cloud_kernels::index::{Entry, LEAF, Tree};
+use any3d_cloud_kernels::index::Entry;
+use any3d_cloud_kernels::index::pyramid::{LEAF, Pyramid};
 use any3d_cloud_kernels::sum_kernel;
 use any3d_cloud_kernels::sums::Tiles;
 use any3d_device::linear::Vec3;
@@ -26,7 +27,7 @@ arguments! {
     /// Finds the masses of one level of a tree, from those of the level below.
     pub struct WeighNodes<'a> {
         /// The target.
-        pub tree: Tree<'a>,
+        pub tree: Pyramid<'a>,
         /// The level's first node, which is also its length.
         pub first: u32,
         /// For each node the mean of its finite points, with their number as the index.
@@ -90,7 +91,7 @@ arguments! {
         /// The source.
         pub sources: In<'a, Entry>,
         /// The target.
-        pub tree: Tree<'a>,
+        pub tree: Pyramid<'a>,
         /// From [`WeighNodes`].
         pub masses: In<'a, Entry>,
         /// The Gaussians' variance.

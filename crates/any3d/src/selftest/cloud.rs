@@ -32,6 +32,7 @@ pub(super) fn neighbors(device: &Device) -> Result<Answer> {
         "statistical inliers",
         &index.statistical_inliers(9, 1.0, Distance::Plain)?.indices().download()?,
     );
+    answer.exact("mean distances", &index.mean_distances(33, Distance::Squared)?.download()?);
     answer.exact("clusters", &index.dbscan(0.15, 4)?.labels.download()?);
     Ok(answer)
 }

@@ -42,15 +42,15 @@ fn place<const LEVELS: u32>(point: Vec3, bounds: BoxWords) -> u64 {
     let (side, last) = (max(sides.x, max(sides.y, sides.z)), (1 << LEVELS) - 1);
     let [mut x, mut y, mut z] =
         offset.to_array().map(|part| ((part / side * (1 << LEVELS) as f32) as u32).min(last));
-    for level in (1..LEVELS).rev() {
-        let below = (1 << level) - 1;
+    for step in 1..LEVELS {
+        let (level, below) = (LEVELS - step, (1 << (LEVELS - step)) - 1);
         let if_set = |value: u32| (value >> level & 1).wrapping_neg();
-        x ^= below & if_set(x);
-        for other in [&mut y, &mut z] {
-            let swapped = (x ^ *other) & below & !if_set(*other);
-            x ^= swapped | below & if_set(*other);
-            *other ^= swapped;
-        }
+        let mix = |x: u32, other: u32| {
+            let swapped = (x ^ other) & below & !if_set(other);
+            (x ^ (swapped | below & if_set(other)), other ^ swapped)
+        };
+        (x, y) = mix(x ^ below & if_set(x), y);
+        (x, z) = mix(x, z);
     }
     y ^= x;
     z ^= y;
@@ -97,7 +97,7 @@ impl Cells<'_> {
 
     /// Whether a further sort would help here. It does not among duplicates.
     #[inline(always)]
-    pub fn needs_order(&self, position: usize) -> bool {
+    fn needs_order(&self, position: usize) -> bool {
         let differs = |step| self.entries.get(position + step).point() != self.entries.get(position).point();
         self.starts_crowd(position) && (differs(1) || differs(CROWD))
     }
@@ -162,6 +162,63 @@ impl MapKernel for FurtherKeys<'_> {
     }
 }
 
+arguments! {
+    /// Copies points in an order, and fills the rest with points that no search finds.
+    pub struct ListEntries<'a> {
+        /// The input.
+        pub points: In<'a, Vec3>,
+        /// An index for each position. If this is empty, the order stays.
+        pub order: In<'a, u32>,
+        /// The result.
+        pub entries: Out<'a, Entry>,
+        /// Is cleared for [`FindCrowds`], unless it is empty.
+        pub is_crowded: Out<'a, u32>,
+    }
+}
+
+impl MapKernel for ListEntries<'_> {
+    #[inline(always)]
+    fn run(&self, position: usize) {
+        let entry = if position < self.points.len() {
+            let index = if self.order.is_empty() { position as u32 } else { self.order.get(position) };
+            let point = self.points.get(index as usize);
+            Entry::new(if point.is_finite() { point } else { Vec3::from([f32::INFINITY; 3]) }, index)
+        } else {
+            Entry::new(Vec3::from([f32::INFINITY; 3]), u32::MAX)
+        };
+        self.entries.set(position, entry);
+        if position == 0 && !self.is_crowded.is_empty() {
+            self.is_crowded.set(0, 0);
+        }
+    }
+}
+
+arguments! {
+    /// Tells whether any cell needs a further sort.
+    pub struct FindCrowds<'a> {
+        /// The input.
+        pub cells: Cells<'a>,
+        /// Is set if so.
+        pub is_crowded: Out<'a, u32>,
+    }
+}
+
+impl FindCrowds<'_> {
+    /// The distance between the positions that it looks at. A crowd of any note spans several.
+    pub const STRIDE: usize = 17;
+}
+
+impl MapKernel for FindCrowds<'_> {
+    #[inline(always)]
+    fn run(&self, index: usize) {
+        if self.cells.needs_order(index * Self::STRIDE) {
+            self.is_crowded.set(0, 1);
+        }
+    }
+}
+
+entry_point!(map list_entries: ListEntries<'_>);
+entry_point!(map find_crowds: FindCrowds<'_>);
 entry_point!(map first_keys: FirstKeys<'_>);
 entry_point!(map bound_crowds: BoundCrowds<'_>);
 entry_point!(map further_keys: FurtherKeys<'_>);

@@ -1,20 +1,21 @@
-//! The neighbour index: points in the order of a Hilbert curve, under a balanced binary tree of boxes.
+//! The neighbour index: points in the order of a Hilbert curve, under a binary radix tree of boxes.
 //!
-//! Eight points in a row make a leaf. Node 1 is the root and node `n` has children `2n` and `2n + 1`, so the tree
-//! stores no links and a walk needs no stack. It follows the number of points, not their spacing.
+//! Each node splits where the curve's cells do, so boxes hardly overlap and a search opens few. A tree that halves
+//! the number of points instead takes six times the steps for a nearest neighbour.
 
-pub mod build;
 pub mod curve;
+pub mod link;
+pub mod pyramid;
 mod walk;
 
 use any3d_device::linear::{Vec3, vec3};
 use any3d_device::math::fast_max;
 use any3d_device::{In, Vec4, arguments};
 use bytemuck::{Pod, Zeroable};
-pub use walk::Walk;
+pub use walk::{MAX_HEIGHT, Walk};
 
-/// The number of points in a leaf.
-pub const LEAF: usize = 8;
+/// The most points in a leaf.
+pub const LEAF: usize = 16;
 
 /// A squared distance and an index as one number, so that the nearer is the less, and then the lower index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,7 +86,7 @@ impl Entry {
 /// The box of some points. With no finite point, it is infinitely far from everything.
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
-    /// The lowest corner, with the lowest index of the points.
+    /// The lowest corner, with an index that no point in the box is below.
     pub low: Entry,
     /// The highest corner.
     pub high: Entry,
@@ -112,49 +113,69 @@ impl Node {
 }
 
 arguments! {
-    /// A kernel's view of an index.
+    /// A kernel's view of an index. Node 1 is the root, and nodes `2n` and `2n + 1` are siblings.
     pub struct Tree<'a> {
-        /// The points along the curve, filled up to whole leaves. An entry's place here is its position.
+        /// The points along the curve, and [`LEAF`] more that no search finds. An entry's place here is its position.
         pub entries: In<'a, Entry>,
-        /// Two for each node.
+        /// Two for each node, with its [`Link`] in their indices.
         pub corners: In<'a, Entry>,
-        /// The node of the first leaf, a power of two.
-        pub first_leaf: u32,
+        /// The parent of each pair of siblings, which for the root is 0.
+        pub parents: In<'a, u32>,
+        /// The leaf of each position.
+        pub leaves: In<'a, u32>,
     }
 }
 
+/// What a node holds.
+#[derive(Clone, Copy, Debug)]
+pub struct Link {
+    /// The number of a leaf's points, or zero for a node with children.
+    pub len: u32,
+    /// A leaf's first position, or else half the number of the first child.
+    pub first: u32,
+}
+
+impl Link {
+    /// The bits of a node's lowest index that hold `len` instead. What is left is still a lower bound.
+    const LEN_BITS: u32 = 31;
+}
+
 impl<'a> Tree<'a> {
-    /// A node's box.
     #[inline(always)]
-    pub fn node(&self, node: u32) -> Node {
+    fn unpack(low: Entry, high: Entry) -> (Node, Link) {
+        let link = Link { len: low.index() & Link::LEN_BITS, first: high.index() };
+        (Node { low: Entry::new(low.point(), low.index() & !Link::LEN_BITS), high }, link)
+    }
+
+    /// A node's box and contents.
+    #[inline(always)]
+    pub fn node(&self, node: u32) -> (Node, Link) {
         let corners = self.corners.slice(2 * node as usize..2 * node as usize + 2);
-        Node { low: corners.get(0), high: corners.get(1) }
+        Self::unpack(corners.get(0), corners.get(1))
     }
 
-    /// The boxes of a node's children.
+    /// The same for nodes `2 * pair` and `2 * pair + 1`.
     #[inline(always)]
-    pub fn children(&self, node: u32) -> (Node, Node) {
-        let corners = self.corners.slice(4 * node as usize..4 * node as usize + 4);
-        let child = |first: usize| Node { low: corners.get(first), high: corners.get(first + 1) };
-        (child(0), child(2))
+    pub fn pair(&self, pair: u32) -> ((Node, Link), (Node, Link)) {
+        let corners = self.corners.slice(4 * pair as usize..4 * pair as usize + 4);
+        (Self::unpack(corners.get(0), corners.get(1)), Self::unpack(corners.get(2), corners.get(3)))
     }
 
-    /// The entries of the leaf that starts at a position.
+    /// A node's parent.
     #[inline(always)]
-    pub fn leaf(&self, position: u32) -> In<'a, Entry> {
-        self.entries.slice(position as usize..position as usize + LEAF)
+    pub fn parent(&self, node: u32) -> u32 {
+        self.parents.get(node as usize / 2)
     }
 
-    /// The node of the leaf that holds a position.
+    /// The leaf that holds a position.
     #[inline(always)]
     pub fn leaf_of(&self, position: u32) -> u32 {
-        self.first_leaf + position / LEAF as u32
+        self.leaves.get(position as usize)
     }
 
-    /// The position after a node's last.
+    /// [`LEAF`] entries from a leaf's first on, of which only its `len` are its own.
     #[inline(always)]
-    pub fn end_of(&self, node: u32) -> u32 {
-        (((node + 1) << (node.leading_zeros() - self.first_leaf.leading_zeros())) - self.first_leaf)
-            * LEAF as u32
+    pub fn leaf(&self, leaf: Link) -> In<'a, Entry> {
+        self.entries.slice(leaf.first as usize..leaf.first as usize + LEAF)
     }
 }

@@ -1,6 +1,9 @@
-//! The one traversal of the tree, which all searches share.
+//! The one traversal of the tree, which all searches share. It needs no stack.
 
-use super::{Key, LEAF, Node, Tree};
+use super::{Key, Link, Node, Tree};
+
+/// The most steps from the root to a leaf.
+pub const MAX_HEIGHT: u32 = 63;
 
 /// A walk over the leaves that may hold something below a bound, the nearer child first.
 ///
@@ -8,8 +11,9 @@ use super::{Key, LEAF, Node, Tree};
 #[derive(Clone, Copy)]
 pub struct Walk {
     node: u32,
+    link: Link,
     /// Bit `n` is set if the sibling of the ancestor `n` levels up is still to be tried.
-    trail: u32,
+    trail: u64,
     /// Whether `node` itself is still to be visited.
     is_open: bool,
 }
@@ -17,48 +21,53 @@ pub struct Walk {
 impl Walk {
     /// A walk from a node: 1 for the root, or [`Tree::leaf_of`] a position that is likely to be near.
     #[inline(always)]
-    pub fn from(node: u32) -> Self {
-        Self { node, trail: (1 << (31 - node.leading_zeros())) - 1, is_open: true }
+    pub fn new(tree: &Tree, node: u32) -> Self {
+        Self { node, link: tree.node(node).1, trail: u64::MAX, is_open: true }
     }
 
-    /// The first position of the next leaf. `key` gives a lower bound for a node, from its number and box.
+    /// The next leaf. `key` gives a lower bound for a node, from its number and box.
     #[inline(always)]
-    pub fn next_leaf(&mut self, tree: &Tree, bound: Key, key: impl Fn(u32, Node) -> Key) -> Option<u32> {
+    pub fn next_leaf(&mut self, tree: &Tree, bound: Key, key: impl Fn(u32, Node) -> Key) -> Option<Link> {
         loop {
             if !self.is_open {
                 if self.trail == 0 {
                     return None;
                 }
-                let levels = self.trail.trailing_zeros();
-                (self.node, self.trail) = (self.node >> levels ^ 1, self.trail >> levels ^ 1);
-                self.is_open = key(self.node, tree.node(self.node)) < bound;
+                while self.trail & 1 == 0 {
+                    (self.node, self.trail) = (tree.parent(self.node), self.trail >> 1);
+                }
+                if self.node == 1 {
+                    return None;
+                }
+                let (node, link) = tree.node(self.node ^ 1);
+                (self.node, self.link, self.trail) = (self.node ^ 1, link, self.trail ^ 1);
+                self.is_open = key(self.node, node) < bound;
             }
-            if self.is_open & (self.node < tree.first_leaf) {
-                let (left, right) = tree.children(self.node);
-                let (left, right) = (key(2 * self.node, left), key(2 * self.node + 1, right));
-                self.node = 2 * self.node + (right < left) as u32;
-                self.trail = self.trail << 1 | ((left < bound) & (right < bound)) as u32;
-                self.is_open = (left < bound) | (right < bound);
+            if self.is_open & (self.link.len == 0) {
+                let (first, (left, right)) = (2 * self.link.first, tree.pair(self.link.first));
+                let (left_key, right_key) = (key(first, left.0), key(first + 1, right.0));
+                (self.node, self.link) =
+                    if right_key < left_key { (first + 1, right.1) } else { (first, left.1) };
+                self.trail = self.trail << 1 | ((left_key < bound) & (right_key < bound)) as u64;
+                self.is_open = (left_key < bound) | (right_key < bound);
             }
-            if self.is_open & (self.node >= tree.first_leaf) {
+            if self.is_open & (self.link.len > 0) {
                 self.is_open = false;
-                return Some((self.node - tree.first_leaf) * LEAF as u32);
+                return Some(self.link);
             }
         }
     }
 
     /// Drops the waiting siblings that are past the bound, as most are once it is known.
     ///
-    /// The walk would do so too, but here the loads overlap and a wave's lanes are in step.
+    /// The walk would do so too, but here a wave's lanes are in step.
     #[inline(always)]
     pub fn prune(&mut self, tree: &Tree, bound: Key, key: impl Fn(u32, Node) -> Key) {
-        let mut wanted = 0;
-        for first in (0..32 - self.trail.leading_zeros()).step_by(4) {
-            for level in [first, first + 1, first + 2, first + 3].iter() {
-                // Past the root, any node will do.
-                let sibling = (self.node >> level ^ 1).max(1);
-                wanted |= ((key(sibling, tree.node(sibling)) < bound) as u32) << level;
-            }
+        let (mut node, mut bit, mut wanted) = (self.node, 1_u64, 0);
+        while node > 1 {
+            let parent = tree.parent(node);
+            wanted |= if key(node ^ 1, tree.node(node ^ 1).0) < bound { bit } else { 0 };
+            (node, bit) = (parent, bit << 1);
         }
         self.trail &= wanted;
     }

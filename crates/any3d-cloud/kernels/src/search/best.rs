@@ -1,66 +1,152 @@
-//! The lowest keys that a search has met, in order.
+//! The lowest ranks that a search has met, in order.
 //!
-//! A GPU keeps them in registers, and merges a whole leaf in with a sorting network, which costs a quarter of
-//! eight insertions and never diverges. The CPU inserts one key at a time.
+//! A GPU keeps them in registers, and merges a batch in with a sorting network, which costs a quarter of as many
+//! insertions and never diverges. The CPU inserts one at a time.
 
-use any3d_device::{ON_CPU, unroll};
+use any3d_device::{ON_CPU, rolled, unroll};
 
 use crate::index::{Key, LEAF};
 
-/// A least network for eight inputs (Batcher's).
-const SORT_LEAF: [(usize, usize); 19] = [
-    (0, 1),
-    (2, 3),
-    (4, 5),
-    (6, 7),
-    (0, 2),
-    (1, 3),
-    (4, 6),
-    (5, 7),
-    (1, 2),
-    (5, 6),
-    (0, 4),
-    (1, 5),
-    (2, 6),
-    (3, 7),
-    (2, 4),
-    (3, 5),
-    (1, 2),
-    (3, 4),
-    (5, 6),
-];
+/// What neighbours are ordered by: a whole [`Key`], or the bits of a squared distance alone.
+pub(super) trait Rank: Copy + Ord {
+    const ZERO: Self;
+    const NEVER: Self;
 
-/// The wanted keys are the last ones, behind zeros, so that the bound has a constant place.
-pub(super) struct Best<const K: usize>([Key; K]);
+    fn of(key: Key) -> Self;
 
-#[inline(always)]
-fn order<const N: usize>(keys: &mut [Key; N], low: usize, high: usize) {
-    let (a, b) = (keys[low], keys[high]);
-    (keys[low], keys[high]) = if b < a { (b, a) } else { (a, b) };
+    /// The bound that lets in the keys of lower ranks.
+    fn key(self) -> Key;
+
+    /// The lower of the two first.
+    fn ordered(self, other: Self) -> (Self, Self);
+
+    /// The same, as the CPU's vectors do it best, for ranks below a limit.
+    #[inline(always)]
+    fn between(self, low: Self, high: Self) -> Self {
+        self.max(low).min(high)
+    }
 }
 
-impl<const K: usize> Best<K> {
+impl Rank for u32 {
+    const ZERO: Self = 0;
+    const NEVER: Self = Self::MAX;
+
     #[inline(always)]
-    pub fn new(wanted: u32, limit: Key) -> Self {
-        Self(core::array::from_fn(|at| if (K - at) as u32 <= wanted { limit } else { Key(0) }))
+    fn of(key: Key) -> Self {
+        key.square().to_bits()
     }
 
-    /// Only a lower key gets in.
     #[inline(always)]
-    pub fn bound(&self) -> Key {
+    fn key(self) -> Key {
+        Key::within(f32::from_bits(self))
+    }
+
+    #[inline(always)]
+    fn ordered(self, other: Self) -> (Self, Self) {
+        (self.min(other), self.max(other))
+    }
+}
+
+impl Rank for Key {
+    const ZERO: Self = Key(0);
+    const NEVER: Self = Key::NEVER;
+
+    #[inline(always)]
+    fn of(key: Key) -> Self {
+        key
+    }
+
+    #[inline(always)]
+    fn key(self) -> Key {
+        self
+    }
+
+    #[inline(always)]
+    fn ordered(self, other: Self) -> (Self, Self) {
+        // By halves, or it becomes a minimum and a maximum that each compare anew.
+        let swaps = other < self;
+        let pick = |a: Self, b: Self| {
+            Key::new(if swaps { b.square() } else { a.square() }, if swaps { b.index() } else { a.index() })
+        };
+        (pick(self, other), pick(other, self))
+    }
+
+    #[inline(always)]
+    fn between(self, low: Self, high: Self) -> Self {
+        // AVX2 compares signed words only, and no key below a limit has its top bit set.
+        Key((self.0 as i64).max(low.0 as i64).min(high.0 as i64) as u64)
+    }
+}
+
+/// The wanted ranks are the last ones, behind zeros, so that the bound has a constant place.
+pub(super) struct Best<R, const K: usize>([R; K]);
+
+/// Orders each `at` for which `is_lower` holds with `at + gap`.
+#[inline(always)]
+fn order<R: Rank, const N: usize>(ranks: &mut [R; N], gap: usize, is_lower: impl Fn(usize) -> bool) {
+    unroll::<N>(
+        #[inline(always)]
+        |at| {
+            if gap > 0 && at + gap < N && is_lower(at) {
+                (ranks[at], ranks[at + gap]) = ranks[at].ordered(ranks[at + gap]);
+            }
+        },
+    );
+}
+
+/// Batcher's odd-even merge sort, for up to 16.
+#[inline(always)]
+fn sort<R: Rank, const N: usize>(ranks: &mut [R; N]) {
+    const STAGES: [(usize, usize); 10] =
+        [(1, 1), (2, 2), (2, 1), (4, 4), (4, 2), (4, 1), (8, 8), (8, 4), (8, 2), (8, 1)];
+    unroll::<10>(
+        #[inline(always)]
+        |stage| {
+            let (run, gap) = STAGES[stage];
+            let is_lower =
+                |at: usize| (at & gap == 0) == (gap == run) && at / (2 * run) == (at + gap) / (2 * run);
+            order(ranks, if run < N { gap } else { 0 }, is_lower);
+        },
+    );
+}
+
+impl<R: Rank, const K: usize> Best<R, K> {
+    #[inline(always)]
+    pub fn new(wanted: u32, limit: R) -> Self {
+        Self(core::array::from_fn(|at| if (K - at) as u32 <= wanted { limit } else { R::ZERO }))
+    }
+
+    /// Only a lower rank gets in.
+    #[inline(always)]
+    pub fn bound(&self) -> R {
         self.0[K - 1]
     }
 
+    /// Offers a leaf's `len` ranks. Up to [`LEAF`], `rank` gives [`Rank::NEVER`] for the rest.
     #[inline(always)]
-    pub fn offer(&mut self, keys: [Key; LEAF]) {
-        if ON_CPU { self.insert(keys) } else { self.merge(keys) }
+    pub fn offer(&mut self, len: u32, rank: impl Fn(usize) -> R) {
+        if ON_CPU {
+            for at in 0..len as usize {
+                self.insert(rank(at));
+            }
+        } else if size_of::<R>() == 4 {
+            self.merge::<LEAF>(rank);
+        } else {
+            // A whole leaf of keys would not fit in the registers.
+            for half in rolled(len.div_ceil(LEAF as u32 / 2)) {
+                self.merge::<{ LEAF / 2 }>(
+                    #[inline(always)]
+                    |at| rank((half as usize & 1) * (LEAF / 2) + at),
+                );
+            }
+        }
     }
 
     #[inline(always)]
-    pub fn for_each(&self, wanted: u32, limit: Key, visit: &mut impl FnMut(Key)) {
+    pub fn for_each(&self, wanted: u32, limit: R, visit: &mut impl FnMut(R)) {
         if ON_CPU {
-            for &key in self.0[K - wanted as usize..].iter().take_while(|&&key| key < limit) {
-                visit(key);
+            for &rank in self.0[K - wanted as usize..].iter().take_while(|&&rank| rank < limit) {
+                visit(rank);
             }
             return;
         }
@@ -75,40 +161,29 @@ impl<const K: usize> Best<K> {
     }
 
     #[inline(always)]
-    fn insert(&mut self, keys: [Key; LEAF]) {
-        for key in keys {
-            if key < self.bound() {
-                // No branch depends on where the key goes, and the compiler makes vectors of this.
-                let old = self.0;
-                self.0[0] = old[0].min(key);
-                for at in 1..K {
-                    self.0[at] = Key((old[at].0 as i64).min((old[at - 1].0 as i64).max(key.0 as i64)) as u64);
-                }
+    fn insert(&mut self, rank: R) {
+        if rank < self.bound() {
+            // No branch depends on where it goes, and the compiler makes vectors of this.
+            let old = self.0;
+            for at in 0..K {
+                self.0[at] = rank.between(if at == 0 { R::ZERO } else { old[at - 1] }, old[at]);
             }
         }
     }
 
     #[inline(always)]
-    fn merge(&mut self, mut keys: [Key; LEAF]) {
-        unroll::<19>(
+    fn merge<const N: usize>(&mut self, rank: impl Fn(usize) -> R) {
+        let mut batch = [R::NEVER; N];
+        unroll::<N>(
             #[inline(always)]
-            |step| order(&mut keys, SORT_LEAF[step].0, SORT_LEAF[step].1),
+            |at| batch[at] = rank(at),
         );
+        sort(&mut batch);
         // The lower of each pair are the K lowest of all, and first rise and then fall: half a bitonic sort is left.
-        unroll::<LEAF>(|at| self.0[K - 1 - at] = self.0[K - 1 - at].min(keys[at]));
+        unroll::<N>(|at| self.0[K - 1 - at] = self.0[K - 1 - at].min(batch[at]));
         unroll::<5>(
             #[inline(always)]
-            |level| {
-                let gap = K >> (level + 1);
-                unroll::<K>(
-                    #[inline(always)]
-                    |at| {
-                        if gap > 0 && at & gap == 0 {
-                            order(&mut self.0, at, at + gap);
-                        }
-                    },
-                );
-            },
+            |level| order(&mut self.0, K >> (level + 1), |at| at & K >> (level + 1) == 0),
         );
     }
 }
@@ -119,22 +194,23 @@ mod tests {
 
     use super::*;
 
-    fn keeps_the_lowest<const K: usize>(offer: fn(&mut Best<K>, [Key; LEAF])) {
+    fn keeps_the_lowest<R: Rank, const K: usize, const N: usize>() {
         for seed in 0..200 {
-            let mut keys: [Key; 80] =
-                core::array::from_fn(|at| Key(Random::new(seed).at(at as u32).below(1 << 40)));
-            let (wanted, limit) = (1 + seed as usize % K, Key(1 << 41));
-            let mut best = Best::<K>::new(wanted as u32, limit);
-            keys.as_chunks().0.iter().for_each(|&leaf| offer(&mut best, leaf));
-            keys.sort_unstable();
-            assert_eq!(best.0[K - wanted..], keys[..wanted]);
+            let key = |at: usize| R::of(Key(Random::new(seed).at(at as u32).below(1 << 40)));
+            let (mut ranks, wanted): ([R; 80], _) = (core::array::from_fn(key), 1 + seed as usize % K);
+            let [mut merged, mut inserted] =
+                [(); 2].map(|()| Best::<R, K>::new(wanted as u32, R::of(Key(1 << 41))));
+            ranks.chunks(N).for_each(|batch| merged.merge::<N>(|at| batch[at]));
+            ranks.iter().for_each(|&rank| inserted.insert(rank));
+            ranks.sort_unstable();
+            assert!(merged.0[K - wanted..] == ranks[..wanted] && inserted.0 == merged.0);
         }
     }
 
     #[test]
-    fn both_ways_keep_the_lowest_keys() {
-        keeps_the_lowest::<8>(Best::merge);
-        keeps_the_lowest::<32>(Best::merge);
-        keeps_the_lowest::<32>(Best::insert);
+    fn both_ways_keep_the_lowest_ranks() {
+        keeps_the_lowest::<Key, 8, 8>();
+        keeps_the_lowest::<Key, 32, 8>();
+        keeps_the_lowest::<u32, 32, 16>();
     }
 }

@@ -10,9 +10,9 @@ use core::ops::ControlFlow;
 
 use any3d_device::linear::Vec3;
 use any3d_device::{In, arguments};
-use best::Best;
+use best::{Best, Rank};
 
-use crate::index::{Entry, Key, LEAF, Node, Tree, Walk};
+use crate::index::{Entry, Key, LEAF, Link, Node, Tree, Walk};
 
 /// The most neighbours that one walk finds. More take further walks.
 pub const ROUND: usize = 32;
@@ -56,11 +56,36 @@ pub struct Query<'a> {
     pub tree: Tree<'a>,
     /// The point.
     pub point: Vec3,
-    /// The node to start from. See [`Walk::from`].
+    /// The node to start from. See [`Walk::new`].
     pub start: u32,
 }
 
 impl Query<'_> {
+    /// A bit for each entry of a leaf whose key is below `bound`.
+    #[inline(always)]
+    pub fn hits(&self, leaf: Link, bound: Key) -> u32 {
+        let entries = self.tree.leaf(leaf);
+        let mut hits = 0;
+        for at in 0..LEAF {
+            hits |= ((entries.get(at).key(self.point) < bound) as u32) << at;
+        }
+        hits & ((1 << leaf.len) - 1)
+    }
+
+    /// Visits each leaf that may have such entries, until `visit` breaks off.
+    #[inline(always)]
+    fn leaves_below(&self, bound: Key, mut visit: impl FnMut(Link) -> ControlFlow<()>) {
+        if !self.point.is_finite() {
+            return;
+        }
+        let key = |_, node: Node| node.key(self.point);
+        let mut walk = Walk::new(&self.tree, self.start);
+        walk.prune(&self.tree, bound, key);
+        while let Some(leaf) = walk.next_leaf(&self.tree, bound, key)
+            && visit(leaf).is_continue()
+        {}
+    }
+
     /// Visits each entry nearer than the root of `square` with its position and key, in an order that is the same
     /// on every device, until `visit` breaks off.
     #[inline(always)]
@@ -71,55 +96,52 @@ impl Query<'_> {
     /// Like [`Self::within`], for the entries whose key is below `bound`.
     #[inline(always)]
     pub fn below(&self, bound: Key, mut visit: impl FnMut(u32, Entry, Key) -> ControlFlow<()>) {
-        if !self.point.is_finite() {
-            return;
-        }
-        let key = |_, node: Node| node.key(self.point);
-        let mut walk = Walk::from(self.start);
-        walk.prune(&self.tree, bound, key);
-        while let Some(first) = walk.next_leaf(&self.tree, bound, key) {
-            let leaf = self.tree.leaf(first);
-            for at in 0..LEAF {
-                let entry = leaf.get(at);
-                let key = entry.key(self.point);
-                if key < bound && visit(first + at as u32, entry, key).is_break() {
-                    return;
+        self.leaves_below(
+            bound,
+            #[inline(always)]
+            |leaf| {
+                let mut hits = self.hits(leaf, bound);
+                while hits != 0 {
+                    let position = leaf.first + hits.trailing_zeros();
+                    let entry = self.tree.entries.get(position as usize);
+                    visit(position, entry, entry.key(self.point))?;
+                    hits &= hits - 1;
                 }
-            }
-        }
+                ControlFlow::Continue(())
+            },
+        );
     }
 
     /// The number of points nearer than the root of `square`, or any number from `enough` on if there are so many.
     #[inline(always)]
     pub fn count_within(&self, square: f32, enough: u32) -> u32 {
-        let (bound, key) = (Key::within(square), |_, node: Node| node.key(self.point));
-        let (mut walk, mut count) = (Walk::from(self.start), 0);
-        if !self.point.is_finite() {
-            return 0;
-        }
-        walk.prune(&self.tree, bound, key);
-        while count < enough
-            && let Some(first) = walk.next_leaf(&self.tree, bound, key)
-        {
-            let leaf = self.tree.leaf(first);
-            count += (0..LEAF).map(|at| (leaf.get(at).key(self.point).square() < square) as u32).sum::<u32>();
-        }
+        let (mut count, bound) = (0, Key::within(square));
+        self.leaves_below(
+            bound,
+            #[inline(always)]
+            |leaf| {
+                count += self.hits(leaf, bound).count_ones();
+                if count < enough { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            },
+        );
         count
     }
 
     /// The lowest key below `bound` and its position, if there is one.
     #[inline(always)]
     pub fn closest(&self, mut bound: Key) -> Option<(Key, u32)> {
-        let key = |_, node: Node| node.key(self.point);
-        let (mut walk, mut position, mut is_first) = (Walk::from(self.start), u32::MAX, true);
         if !self.point.is_finite() {
             return None;
         }
-        while let Some(first) = walk.next_leaf(&self.tree, bound, key) {
-            let leaf = self.tree.leaf(first);
+        let key = |_, node: Node| node.key(self.point);
+        let (mut walk, mut position, mut is_first) = (Walk::new(&self.tree, self.start), u32::MAX, true);
+        while let Some(leaf) = walk.next_leaf(&self.tree, bound, key) {
+            // The entries past the leaf's own are points of the cloud too, so they do no harm.
+            let entries = self.tree.leaf(leaf);
             for at in 0..LEAF {
-                let key = leaf.get(at).key(self.point);
-                (bound, position) = if key < bound { (key, first + at as u32) } else { (bound, position) };
+                let key = entries.get(at).key(self.point);
+                (bound, position) =
+                    if key < bound { (key, leaf.first + at as u32) } else { (bound, position) };
             }
             if core::mem::take(&mut is_first) {
                 walk.prune(&self.tree, bound, key);
@@ -128,27 +150,52 @@ impl Query<'_> {
         (position != u32::MAX).then_some((bound, position))
     }
 
+    /// The `wanted` lowest ranks from `floor` on and below `limit`.
+    #[inline(always)]
+    fn lowest<R: Rank, const K: usize>(&self, wanted: u32, floor: R, limit: R) -> Best<R, K> {
+        let key = |_, node: Node| node.key(self.point);
+        let (mut best, mut walk, mut leaves) =
+            (Best::new(wanted, limit), Walk::new(&self.tree, self.start), 0);
+        while let Some(leaf) = walk.next_leaf(&self.tree, R::key(best.bound()), key) {
+            let entries = self.tree.leaf(leaf);
+            best.offer(
+                leaf.len,
+                #[inline(always)]
+                |at| {
+                    let rank = R::of(entries.get(at).key(self.point));
+                    if (rank >= floor) & (at < leaf.len as usize) { rank } else { R::NEVER }
+                },
+            );
+            // By now there are nearly always enough points for a bound. A wave's lanes count alike.
+            leaves += 1;
+            if leaves == wanted.div_ceil(8) + 1 {
+                walk.prune(&self.tree, R::key(best.bound()), key);
+            }
+        }
+        best
+    }
+
     /// Visits the neighbours from the nearest on, `K` of them a walk. `K` is 8, 16 or 32.
     #[inline(always)]
     pub fn nearest<const K: usize>(&self, reach: Reach, mut visit: impl FnMut(Key)) {
-        let (limit, key) = (Key::within(reach.square), |_, node: Node| node.key(self.point));
-        let (mut floor, mut left) = (Key(0), if self.point.is_finite() { reach.count } else { 0 });
+        let (limit, mut floor) = (Key::within(reach.square), Key(0));
+        let mut left = if self.point.is_finite() { reach.count } else { 0 };
         while left > 0 {
             let wanted = left.min(K as u32);
-            let (mut best, mut walk, mut seen) = (Best::<K>::new(wanted, limit), Walk::from(self.start), 0);
-            while let Some(first) = walk.next_leaf(&self.tree, best.bound(), key) {
-                let leaf = self.tree.leaf(first);
-                best.offer(core::array::from_fn(|at| {
-                    let key = leaf.get(at).key(self.point);
-                    if key < floor { Key::NEVER } else { key }
-                }));
-                seen += LEAF;
-                if seen == K {
-                    walk.prune(&self.tree, best.bound(), key);
-                }
-            }
+            let best = self.lowest::<Key, K>(wanted, floor, limit);
             best.for_each(wanted, limit, &mut visit);
             (floor, left) = (Key(best.bound().0 + 1), if best.bound() < limit { left - wanted } else { 0 });
+        }
+    }
+
+    /// Visits the squared distances of up to [`ROUND`] neighbours, from the nearest on. With no indices to keep,
+    /// that is a third of the work.
+    #[inline(always)]
+    pub fn nearest_squares(&self, reach: Reach, mut visit: impl FnMut(f32)) {
+        if self.point.is_finite() {
+            let limit = reach.square.to_bits();
+            let best = self.lowest::<u32, ROUND>(reach.count, 0, limit);
+            best.for_each(reach.count, limit, &mut |bits| visit(f32::from_bits(bits)));
         }
     }
 

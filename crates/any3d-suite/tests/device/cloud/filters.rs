@@ -42,6 +42,19 @@ fn the_statistical_filter_drops_sparse_points_and_heaps_of_duplicates() {
 }
 
 #[test]
+fn mean_distances_take_any_number_of_neighbors() {
+    let points = hills(70, 1);
+    for (device, k) in devices().iter().flat_map(|device| [1, 32, 33].map(|k| (device, k))) {
+        let means = Index::new(&upload(device, &points)).unwrap().mean_distances(k, Distance::Plain).unwrap();
+        for (&point, got) in points.iter().zip(means.download().unwrap()) {
+            let sum: f64 =
+                by_distance(&points, point, 9.0)[..k].iter().map(|near| (near.1 as f64).sqrt()).sum();
+            assert!((got as f64 - sum / k as f64).abs() < 1e-6, "{k} on {device}");
+        }
+    }
+}
+
+#[test]
 fn filters_of_nothing_keep_nothing() {
     for device in devices() {
         for points in [&[][..], &[[f32::NAN; 3]; 2], &[[1.0; 3]]] {

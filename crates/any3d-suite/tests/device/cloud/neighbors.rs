@@ -77,6 +77,13 @@ fn radius_search_equals_brute_force() {
     }
 }
 
+#[test]
+fn points_that_make_a_very_high_tree_are_searched() {
+    let step =
+        |at: usize| [0, 1, 2].map(|axis| if axis == at % 3 { 0.5_f32.powi(at as i32 / 3) } else { 0.0 });
+    check_nearest(&devices(), &(0..170).map(step).collect::<Vec<_>>(), None, &[(3, None)]);
+}
+
 /// With a quadratic search, this would take hours.
 #[test]
 fn many_duplicates_and_nested_clumps_are_searched() {
