@@ -1,9 +1,10 @@
 //! The neighbourhoods of a cloud's own points, for kernels that do much with each neighbour.
 
+use any3d_cloud_kernels::outliers::SumSpread;
 use any3d_cloud_kernels::search::limits::{Around, FindLimits};
 use any3d_runtime::{Buffer, Result};
 
-use crate::{Index, KERNELS, Neighborhood};
+use crate::{Distance, Index, KERNELS, Neighborhood, Sums};
 
 /// Where each point's neighbourhood ends. It takes at most 8 bytes a point.
 #[derive(Debug)]
@@ -32,5 +33,20 @@ impl Index {
             FindLimits { search: self.search(None), reach, limits: limits.out() },
         )?;
         Ok(Neighborhoods { index: self, limits, square: reach.square })
+    }
+
+    /// The mean distance from a finite point to the nearest other one, or zero if there is none.
+    pub fn resolution(&self) -> Result<f64> {
+        // The other of the two is the point itself.
+        let (device, halves) = (self.cloud().device(), self.mean_distances(2, Distance::Plain)?);
+        let mut sums = Sums::<3>::new(device, halves.len())?;
+        let groups = sums.groups();
+        device.groups(
+            &KERNELS,
+            groups,
+            SumSpread { tiles: sums.tiles(), values: halves.view(), center: 0.0 },
+        )?;
+        let [count, sum, _] = sums.totals()?;
+        Ok(2.0 * sum / count.max(1.0))
     }
 }
