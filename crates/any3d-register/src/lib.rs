@@ -26,7 +26,7 @@ mod method;
 mod registration;
 mod rounds;
 
-pub use features::{Features, fpfh, match_features};
+pub use features::{Features, Iss, fpfh, iss_keypoints, match_features, shot};
 pub use filterreg::{FilterReg, SoftRegistration};
 pub use global::{FastGlobal, Ransac};
 pub use icp::{Icp, Scale, evaluate, kabsch};

@@ -1,13 +1,15 @@
 //! Descriptors of the shape around each point, and the search among them.
 
 mod descriptors;
+mod keypoints;
 mod nearest;
 
 use std::sync::Arc;
 
 use any3d_cloud::{MAX_POINTS, Selection, check};
 use any3d_runtime::{Buffer, Device, Error, Result};
-pub use descriptors::fpfh;
+pub use descriptors::{fpfh, shot};
+pub use keypoints::{Iss, iss_keypoints};
 pub use nearest::match_features;
 
 /// A row of numbers for each point, on a device. It never changes, so clones share its memory.
