@@ -10,6 +10,7 @@
 
 mod answer;
 mod cloud;
+mod features;
 mod mesh;
 mod primitives;
 mod splat;
@@ -48,6 +49,8 @@ pub const CHECKS: &[Check] = &[
     Check { name: "neighbours, outliers and clusters", work: cloud::neighbors },
     Check { name: "voxels, normals and bounds", work: cloud::geometry },
     Check { name: "ICP", work: cloud::icp },
+    Check { name: "features and keypoints", work: features::descriptors },
+    Check { name: "farthest points, smoothing, orientation and planes", work: features::surfaces },
 ];
 
 /// Some fixed work, of which every device must give the CPU's result.

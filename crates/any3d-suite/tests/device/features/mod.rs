@@ -1,5 +1,11 @@
-//! Descriptors, keypoints and the search in feature space.
+//! Descriptors, keypoints and the search in feature space, and the sampling, smoothing and segmenting of clouds.
 
+mod farthest;
 mod fpfh;
+mod gaussian;
+mod iss;
 mod nearest;
-pub mod scene;
+mod orientation;
+mod plane;
+mod scene;
+mod shot;

@@ -29,6 +29,24 @@ pub fn narrow(vectors: &[Vector]) -> Vec<[f32; 3]> {
     vectors.iter().map(|vector| vector.map(|value| value as f32)).collect()
 }
 
+/// The eigenvalues and unit eigenvectors of a weighted sum of outer products, from the least.
+pub fn principal_axes(offsets: impl Iterator<Item = (f64, Vector)> + Clone) -> [(f64, Vector); 3] {
+    let matrix: [Vector; 3] =
+        from_fn(|p| from_fn(|q| offsets.clone().map(|(weight, at)| weight * at[p] * at[q]).sum()));
+    // A high power of a matrix has its top eigenvector for rows.
+    let top = |mut power: [Vector; 3]| {
+        for _ in 0..40 {
+            let trace = power[0][0] + power[1][1] + power[2][2];
+            power = from_fn(|p| from_fn(|q| dot(power[p], power[q]) / (trace * trace)));
+        }
+        unit(power.into_iter().max_by(|a, b| dot(*a, *a).total_cmp(&dot(*b, *b))).unwrap())
+    };
+    let trace = matrix[0][0] + matrix[1][1] + matrix[2][2];
+    let (long, short) =
+        (top(matrix), top(from_fn(|p| from_fn(|q| f64::from(p == q) * trace - matrix[p][q]))));
+    [short, cross(short, long), long].map(|axis| (dot(axis, matrix.map(|row| dot(row, axis))), axis))
+}
+
 /// Points with normals.
 #[derive(Clone)]
 pub struct Scene {
@@ -59,6 +77,20 @@ impl Scene {
         }
         self.points[11] = [0.5, 0.5, 4.0];
         self
+    }
+
+    /// The same after a turn about a slanted axis and a shift.
+    pub fn moved(&self) -> Self {
+        let turn =
+            |vector| [[2.0, -1.0, 2.0], [2.0, 2.0, -1.0], [-1.0, 2.0, 2.0]].map(|row| dot(row, vector) / 3.0);
+        let points = self.points.iter().map(|&point| minus(turn(point), [0.3, -0.2, 0.1])).collect();
+        Self { points, normals: self.normals.iter().copied().map(turn).collect() }
+    }
+
+    /// The same pressed onto the plane z = 0.
+    pub fn flattened(&self) -> Self {
+        let points = self.points.iter().map(|&[x, y, _]| [x, y, 0.0]).collect();
+        Self { points, normals: vec![[0.0, 0.0, 1.0]; self.points.len()] }
     }
 
     pub fn cloud(&self, device: &Device) -> Result<PointCloud> {
@@ -110,6 +142,7 @@ pub fn assert_refused<T: Debug>(result: Result<T>, words: &str) {
 pub fn assert_close(got: &[f32], wanted: &[f64], tolerance: f64) {
     assert_eq!(got.len(), wanted.len());
     for (at, (&got, wanted)) in got.iter().zip(wanted).enumerate() {
-        assert!((got as f64 - wanted).abs() <= tolerance, "value {at} is {got}, not {wanted}");
+        let is_close = (got as f64 - wanted).abs() <= tolerance || got.is_nan() && wanted.is_nan();
+        assert!(is_close, "value {at} is {got}, not {wanted}");
     }
 }
