@@ -20,7 +20,9 @@ fn saddle(device: &Device) -> Result<Index> {
 
 pub(super) fn descriptors(device: &Device) -> Result<Answer> {
     let (index, mut answer) = (saddle(device)?, Answer::default());
-    let (histograms, keypoints) = (fpfh(&index, NEIGHBORHOOD)?, iss_keypoints(&index, &Iss::default())?);
+    let mut options = Iss::default();
+    options.non_max_radius = Some(0.2);
+    let (histograms, keypoints) = (fpfh(&index, NEIGHBORHOOD)?, iss_keypoints(&index, &options)?);
     answer.exact("FPFH", &histograms.values().download()?);
     answer.exact("SHOT", &shot(&index, 0.3, None)?.values().download()?);
     answer.exact("keypoints", &keypoints.indices().download()?);
