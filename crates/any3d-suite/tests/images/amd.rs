@@ -12,8 +12,13 @@ use crate::images;
 /// LLVM may still declare the few bytes of scratch a lane that it set aside for spills and did not need.
 const UNUSED_SCRATCH: u64 = 64;
 /// The kernels whose arithmetic does not fit four waves on every target. They may have the registers of three.
-const THREE_WAVE_KERNELS: &[&str] =
-    &["bilateral_pixel_gradients", "blend_ellipsoids_wide", "project_ewa_backward"];
+const THREE_WAVE_KERNELS: &[&str] = &[
+    "bilateral_pixel_gradients",
+    "blend_ellipsoids_wide",
+    "find_limits",
+    "mean_distances",
+    "project_ewa_backward",
+];
 /// The ends of the names of the kernels that compare and swap on purpose.
 const SWAPPING_KERNELS: &[&str] = &["atomics", "join_neighbors"];
 /// The ends of the names of the kernels that add floats atomically.
@@ -127,47 +132,55 @@ fn each_kernel_declares_what_the_host_expects() {
     }
 }
 
+/// Fails with every kernel that has a fault, so that one build shows them all.
+fn assert_none(fault: impl Fn(&Kernel) -> Option<String>) {
+    let faults: Vec<_> =
+        kernels().filter_map(|kernel| Some(format!("{kernel} {}", fault(&kernel)?))).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
 #[test]
-fn registers_and_scratch_are_within_budget() {
-    for kernel in kernels() {
-        let (registers, scratch) =
-            (kernel.number(".vgpr_count"), kernel.number(".private_segment_fixed_size"));
-        println!(
-            "{kernel}: {registers} vector registers, {scratch} bytes of scratch, {} instructions",
-            kernel.instructions.len()
-        );
-        assert!(registers <= kernel.register_budget(), "{kernel}");
-        assert!(
-            scratch <= UNUSED_SCRATCH
-                && !kernel.uses("scratch_")
-                && !kernel.uses("buffer_load")
-                && !kernel.uses("buffer_store"),
-            "{kernel}"
-        );
-        assert_eq!(kernel.number(".vgpr_spill_count"), 0, "{kernel}");
-        assert_eq!(kernel.metadata[".uses_dynamic_stack"].as_bool(), Some(false), "{kernel}");
-    }
+fn registers_are_within_budget() {
+    assert_none(|kernel| {
+        let registers = kernel.number(".vgpr_count");
+        println!("{kernel}: {registers} vector registers, {} instructions", kernel.instructions.len());
+        (registers > kernel.register_budget()).then(|| format!("takes {registers} registers"))
+    });
+}
+
+#[test]
+fn no_kernel_uses_scratch() {
+    assert_none(|kernel| {
+        let scratch = kernel.number(".private_segment_fixed_size");
+        let is_used = scratch > UNUSED_SCRATCH
+            || ["scratch_", "buffer_load", "buffer_store"].iter().any(|part| kernel.uses(part))
+            || kernel.number(".vgpr_spill_count") > 0
+            || kernel.metadata[".uses_dynamic_stack"].as_bool() != Some(false);
+        is_used.then(|| format!("uses {scratch} bytes of scratch"))
+    });
 }
 
 #[test]
 fn no_call_and_no_generic_memory_access_is_left() {
-    for kernel in kernels() {
-        for part in ["s_swappc", "s_setpc", "s_call", "flat_"] {
-            assert!(!kernel.uses(part), "{kernel} has {part}");
-        }
-    }
+    assert_none(|kernel| {
+        let part = ["s_swappc", "s_setpc", "s_call", "flat_"].into_iter().find(|part| kernel.uses(part))?;
+        Some(format!("has {part}"))
+    });
 }
 
 #[test]
 fn float_atomics_are_native_where_the_target_has_them() {
-    for kernel in kernels() {
-        let adds_floats = FLOAT_ATOMIC_KERNELS.iter().any(|name| kernel.name.ends_with(name));
-        let is_native = !kernel.target.starts_with("gfx10");
-        assert_eq!(kernel.uses("global_atomic_add_f32"), adds_floats && is_native, "{kernel}");
-        let may_swap =
-            SWAPPING_KERNELS.iter().any(|name| kernel.name.ends_with(name)) || adds_floats && !is_native;
-        assert_eq!(kernel.uses("atomic_cmpswap"), may_swap, "{kernel}");
-    }
+    assert_none(|kernel| {
+        let is_among = |names: &[&str]| names.iter().any(|name| kernel.name.ends_with(name));
+        let (adds_floats, is_native) = (is_among(FLOAT_ATOMIC_KERNELS), !kernel.target.starts_with("gfx10"));
+        let expected = [
+            ("global_atomic_add_f32", adds_floats && is_native),
+            ("atomic_cmpswap", is_among(SWAPPING_KERNELS) || adds_floats && !is_native),
+        ];
+        let (part, is_wanted) =
+            expected.into_iter().find(|&(part, is_wanted)| kernel.uses(part) != is_wanted)?;
+        Some(format!("{} {part}", if is_wanted { "lacks" } else { "has" }))
+    });
 }
 
 /// Leaves each kernel's disassembly in `target/tmp/amd/TARGET/`, to read when tuning.
