@@ -2,7 +2,7 @@
 
 use any3d_cloud_kernels::outliers::SumSpread;
 use any3d_cloud_kernels::search::limits::{Around, FindLimits};
-use any3d_runtime::{Buffer, Result};
+use any3d_runtime::{Buffer, Out, Result};
 
 use crate::{Distance, Index, KERNELS, Neighborhood, Sums};
 
@@ -30,7 +30,13 @@ impl Index {
         cloud.device().map(
             &KERNELS,
             len,
-            FindLimits { search: self.search(None), reach, limits: limits.out() },
+            FindLimits {
+                search: self.search(None),
+                reach,
+                limits: limits.out(),
+                squares: Out::EMPTY,
+                counts: Out::EMPTY,
+            },
         )?;
         Ok(Neighborhoods { index: self, limits, square: reach.square })
     }

@@ -2,8 +2,9 @@
 //!
 //! Neighbours come from the nearest on, and the lower index wins a tie. One at exactly the radius is outside it.
 
-use any3d_cloud_kernels::search::Reach;
-use any3d_cloud_kernels::search::lists::{CountWithin, FEW, ListFew, ListNearest, ListWithin, TakeSquares};
+use any3d_cloud_kernels::search::limits::FindLimits;
+use any3d_cloud_kernels::search::lists::{CountWithin, ListFew, ListMany, ListWithin, TakeSquares};
+use any3d_cloud_kernels::search::{FEW, Reach};
 use any3d_primitives::{exclusive_scan, sort};
 use any3d_runtime::{Buffer, Error, Result};
 
@@ -96,16 +97,14 @@ impl Index {
         let (mut indices, mut squares) = (device.allocate(len * k)?, device.allocate(len * k)?);
         let (mut counts, queries) = (device.allocate(len)?, self.queries(queries)?);
         let search = self.search(queries.as_ref());
-        let list = ListNearest {
-            search,
-            reach,
-            indices: indices.out(),
-            squares: squares.out(),
-            counts: counts.out(),
-        };
-        match k {
-            ..=FEW => device.map(&KERNELS, len, ListFew { list })?,
-            _ => device.map(&KERNELS, len, list)?,
+        let list =
+            ListFew { search, reach, indices: indices.out(), squares: squares.out(), counts: counts.out() };
+        if k <= FEW {
+            device.map(&KERNELS, len, list)?;
+        } else {
+            let (mut limits, ListFew { squares, counts, .. }) = (device.allocate(len)?, list);
+            device.map(&KERNELS, len, FindLimits { search, reach, limits: limits.out(), squares, counts })?;
+            device.map(&KERNELS, len, ListMany { list, limits: limits.view() })?;
         }
         Ok(NeighborRows { width: k, indices, squared_distances: squares, counts })
     }

@@ -11,12 +11,10 @@ impl Index {
     ///
     /// A point with under three neighbours, or with only its duplicates, gets the z axis.
     pub fn normals(&self, neighborhood: Neighborhood) -> Result<Vectors> {
-        let (cloud, reach) = (self.cloud(), neighborhood.reach()?);
+        let (cloud, around) = (self.cloud(), self.neighborhoods(neighborhood)?);
         let mut normals = cloud.device().allocate(cloud.len())?;
         let kernel = EstimateNormals {
-            search: self.search(None),
-            reach,
-            points: cloud.view(),
+            around: around.view(),
             sides: cloud.normals().map_or(In::EMPTY, |normals| normals.view().cast()),
             normals: normals.out().cast(),
         };

@@ -1,7 +1,6 @@
 //! Outlier filters, which choose the same points as Open3D's.
 
-use any3d_cloud_kernels::outliers::{MarkSurrounded, MarkUpTo, MeanDistances, MeanOfFew, SumSpread};
-use any3d_cloud_kernels::search::ROUND;
+use any3d_cloud_kernels::outliers::{MarkSurrounded, MarkUpTo, MeanDistances, SumSpread};
 use any3d_runtime::{Buffer, Result};
 
 use crate::{Index, KERNELS, Neighborhood, Selection, Sums, check};
@@ -36,10 +35,7 @@ impl Index {
         let (cloud, reach) = (self.cloud(), Neighborhood::nearest(k).reach()?);
         let (mut means, is_squared) = (cloud.device().allocate(cloud.len())?, distance == Distance::Squared);
         let mean = MeanDistances { search: self.search(None), reach, is_squared, means: means.out() };
-        match k {
-            ..=ROUND => cloud.device().map(&KERNELS, cloud.len(), MeanOfFew { mean })?,
-            _ => cloud.device().map(&KERNELS, cloud.len(), mean)?,
-        }
+        cloud.device().map(&KERNELS, cloud.len(), mean)?;
         Ok(means)
     }
 

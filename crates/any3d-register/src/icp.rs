@@ -153,11 +153,11 @@ impl Icp {
     }
 
     fn gradients(&self, target: &Index, normals: In<Vec3>) -> Result<Buffer<Vec3>> {
-        let (cloud, reach) =
-            (target.cloud(), Neighborhood::hybrid(2.0 * self.max_distance, GRADIENT_NEIGHBORS).reach()?);
+        let cloud = target.cloud();
         let (colors, mut gradients) = (colors("target", cloud)?, cloud.device().allocate(cloud.len())?);
-        let (search, points) = (target.search(None), cloud.view());
-        let kernel = ColorGradients { search, reach, points, normals, colors, gradients: gradients.out() };
+        let around =
+            target.neighborhoods(Neighborhood::hybrid(2.0 * self.max_distance, GRADIENT_NEIGHBORS))?;
+        let kernel = ColorGradients { around: around.view(), normals, colors, gradients: gradients.out() };
         cloud.device().map(&KERNELS, cloud.len(), kernel)?;
         Ok(gradients)
     }

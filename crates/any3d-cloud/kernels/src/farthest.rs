@@ -123,7 +123,9 @@ impl SampleFarthest<'_> {
     /// `of_group` gives the greatest of the waves' claims.
     #[inline(always)]
     fn rounds(&self, lane: &impl Lane, of_group: impl Fn(u64, usize) -> u64) {
-        let mut sample = if self.is_first { self.start } else { self.samples.get(0) };
+        // A plain choice would become one between two addresses, and so a generic load.
+        let mut sample =
+            self.start * self.is_first as u32 + if self.is_first { 0 } else { self.samples.get(0) };
         if self.is_first && lane.index() == 0 {
             self.samples.set(0, sample);
         }

@@ -5,7 +5,7 @@ use any3d_device::math::fma;
 use any3d_device::{In, MapKernel, Out, arguments, entry_point};
 
 use crate::eigen::Eigen;
-use crate::search::{Reach, Search};
+use crate::search::limits::Around;
 
 const UP: Vec3 = vec3(0.0, 0.0, 1.0);
 
@@ -50,12 +50,8 @@ fn facing(normal: Vec3, direction: Vec3) -> Vec3 {
 arguments! {
     /// Estimates each point's normal. It is +z where there are under three neighbours, or only duplicates.
     pub struct EstimateNormals<'a> {
-        /// The cloud's index, with its own points as the queries.
-        pub search: Search<'a>,
-        /// The neighbourhood.
-        pub reach: Reach,
-        /// The cloud.
-        pub points: In<'a, Vec3>,
+        /// The cloud's neighbourhoods.
+        pub around: Around<'a>,
         /// The side that each normal is to face. If this is empty, it is +z.
         pub sides: In<'a, Vec3>,
         /// The result.
@@ -66,11 +62,12 @@ arguments! {
 impl MapKernel for EstimateNormals<'_> {
     #[inline(always)]
     fn run(&self, position: usize) {
-        let ((query, index), mut moments) = (self.search.query(position), Moments::default());
-        query.neighbors(
-            self.reach,
+        let (own, mut moments) = (self.around.entry(position), Moments::default());
+        let index = own.index() as usize;
+        self.around.for_each(
+            position,
             #[inline(always)]
-            |key| moments.add(self.points.get(key.index() as usize) - query.point),
+            |_, other, _| moments.add(other.point() - own.point()),
         );
         let mut normal = UP;
         if moments.count() >= 3.0 {

@@ -3,7 +3,7 @@
 use any3d_device::math::{fma, sqrt};
 use any3d_device::{In, MapKernel, Out, arguments, entry_point};
 
-use crate::search::{ROUND, Reach, Search};
+use crate::search::{Reach, Search};
 use crate::sum_kernel;
 use crate::sums::Tiles;
 
@@ -41,36 +41,16 @@ arguments! {
     }
 }
 
-impl MeanDistances<'_> {
-    #[inline(always)]
-    fn add(&self, (sum, count): (f32, f32), square: f32) -> (f32, f32) {
-        (sum + if self.is_squared { square } else { sqrt(square) }, count + 1.0)
-    }
-}
-
 impl MapKernel for MeanDistances<'_> {
     #[inline(always)]
     fn run(&self, position: usize) {
-        let ((query, index), mut total) = (self.search.query(position), (0.0, 0.0));
-        query.nearest::<ROUND>(self.reach, |key| total = self.add(total, key.square()));
-        self.means.set(index, total.0 / total.1);
-    }
-}
-
-arguments! {
-    /// The same with less work, for up to [`ROUND`] neighbours.
-    pub struct MeanOfFew<'a> {
-        /// The arguments.
-        pub mean: MeanDistances<'a>,
-    }
-}
-
-impl MapKernel for MeanOfFew<'_> {
-    #[inline(always)]
-    fn run(&self, position: usize) {
-        let ((query, index), mut total) = (self.mean.search.query(position), (0.0, 0.0));
-        query.nearest_squares(self.mean.reach, |square| total = self.mean.add(total, square));
-        self.mean.means.set(index, total.0 / total.1);
+        let ((query, index), mut sum, mut count) = (self.search.query(position), 0.0, 0.0);
+        query.squares(
+            self.reach,
+            #[inline(always)]
+            |square| (sum, count) = (sum + if self.is_squared { square } else { sqrt(square) }, count + 1.0),
+        );
+        self.means.set(index, sum / count);
     }
 }
 
@@ -118,6 +98,5 @@ impl MapKernel for MarkUpTo<'_> {
 
 entry_point!(map mark_surrounded: MarkSurrounded<'_>);
 entry_point!(map mean_distances: MeanDistances<'_>);
-entry_point!(map mean_of_few: MeanOfFew<'_>);
 sum_kernel!(sum_spread: SumSpread<'_>, 3);
 entry_point!(map mark_up_to: MarkUpTo<'_>);

@@ -1,6 +1,6 @@
 //! Voxel down-sampling: sorts the points by their cell, and averages each run in float64 and in a fixed order.
 
-use any3d_device::{Element, In, MapKernel, Out, arguments, entry_point};
+use any3d_device::{Element, In, MapKernel, Out, arguments, entry_point, unroll};
 
 use crate::coordinates::Coordinates;
 
@@ -178,15 +178,16 @@ impl<T: Real> MapKernel for AverageCells<'_, T> {
         let (mut sum, mut position) = ([0.0; COLUMNS], start);
         while position < end {
             let is_chunk = position.is_multiple_of(CHUNK) && position + CHUNK <= end;
-            sum =
-                plus(sum, if is_chunk { self.sums.get(position / CHUNK) } else { self.columns.at(position) });
-            position += if is_chunk { CHUNK } else { 1 };
+            (sum, position) = match is_chunk {
+                true => (plus(sum, self.sums.get(position / CHUNK)), position + CHUNK),
+                false => (plus(sum, self.columns.at(position)), position + 1),
+            };
         }
-        for (at, sum) in sum.iter().enumerate() {
+        unroll::<COLUMNS>(|at| {
             if first + at < width {
-                self.means.set(cell * width + first + at, T::rounded(sum / (end - start) as u32 as f64));
+                self.means.set(cell * width + first + at, T::rounded(sum[at] / (end - start) as u32 as f64));
             }
-        }
+        });
     }
 }
 

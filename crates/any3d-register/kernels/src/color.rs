@@ -1,6 +1,6 @@
 //! How a cloud's intensity changes along its surface, for coloured ICP.
 
-use any3d_cloud_kernels::search::{ROUND, Reach, Search};
+use any3d_cloud_kernels::search::limits::Around;
 use any3d_device::linear::{Mat3, Vec3};
 use any3d_device::{In, MapKernel, Out, arguments, entry_point};
 
@@ -14,9 +14,7 @@ arguments! {
     /// Fits a gradient in each point's tangent plane. It is zero with under four neighbours.
     #[allow(missing_docs)]
     pub struct ColorGradients<'a> {
-        pub search: Search<'a>,
-        pub reach: Reach,
-        pub points: In<'a, Vec3>,
+        pub around: Around<'a>,
         pub normals: In<'a, Vec3>,
         pub colors: In<'a, Vec3>,
         pub gradients: Out<'a, Vec3>,
@@ -26,17 +24,18 @@ arguments! {
 impl MapKernel for ColorGradients<'_> {
     #[inline(always)]
     fn run(&self, position: usize) {
-        let (query, index) = self.search.query(position);
+        let entry = self.around.entry(position);
+        let index = entry.index() as usize;
         let (normal, own) = (self.normals.get(index).normalized(), intensity(self.colors.get(index)));
         let (mut spread, mut rise, mut count) = (Mat3::ZERO, Vec3::ZERO, 0);
-        query.nearest::<ROUND>(
-            self.reach,
+        self.around.for_each(
+            position,
             #[inline(always)]
-            |key| {
-                let offset = self.points.get(key.index() as usize) - query.point;
+            |_, other, _| {
+                let offset = other.point() - entry.point();
                 let along = offset.plus_scaled(normal, -offset.dot(normal));
                 spread = spread + along.outer(along);
-                rise = rise.plus_scaled(along, intensity(self.colors.get(key.index() as usize)) - own);
+                rise = rise.plus_scaled(along, intensity(self.colors.get(other.index() as usize)) - own);
                 count += 1;
             },
         );

@@ -154,6 +154,8 @@ impl Solve<'_> {
                     false => terms.system.step(self.size),
                 });
             }
+            // A part that is only copied would pass through a GPU's local memory.
+            state.pose.anchor = state.pose.anchor * 1.0;
             self.state.set(0, state);
         }
         if !self.is_done.is_empty() {

@@ -7,15 +7,10 @@ use any3d_device::{ON_CPU, rolled, unroll};
 
 use crate::index::{Key, LEAF};
 
-/// What neighbours are ordered by: a whole [`Key`], or the bits of a squared distance alone.
+/// What neighbours are ordered by: a whole [`Key`], or either half of one.
 pub(super) trait Rank: Copy + Ord {
     const ZERO: Self;
     const NEVER: Self;
-
-    fn of(key: Key) -> Self;
-
-    /// The bound that lets in the keys of lower ranks.
-    fn key(self) -> Key;
 
     /// The lower of the two first.
     fn ordered(self, other: Self) -> (Self, Self);
@@ -32,16 +27,6 @@ impl Rank for u32 {
     const NEVER: Self = Self::MAX;
 
     #[inline(always)]
-    fn of(key: Key) -> Self {
-        key.square().to_bits()
-    }
-
-    #[inline(always)]
-    fn key(self) -> Key {
-        Key::within(f32::from_bits(self))
-    }
-
-    #[inline(always)]
     fn ordered(self, other: Self) -> (Self, Self) {
         (self.min(other), self.max(other))
     }
@@ -50,16 +35,6 @@ impl Rank for u32 {
 impl Rank for Key {
     const ZERO: Self = Key(0);
     const NEVER: Self = Key::NEVER;
-
-    #[inline(always)]
-    fn of(key: Key) -> Self {
-        key
-    }
-
-    #[inline(always)]
-    fn key(self) -> Key {
-        self
-    }
 
     #[inline(always)]
     fn ordered(self, other: Self) -> (Self, Self) {
@@ -132,8 +107,8 @@ impl<R: Rank, const K: usize> Best<R, K> {
         } else if size_of::<R>() == 4 {
             self.merge::<LEAF>(rank);
         } else {
-            // A whole leaf of keys would not fit in the registers.
-            for half in rolled(len.div_ceil(LEAF as u32 / 2)) {
+            // A batch may be no longer than the list.
+            for half in rolled(2).take_while(|half| half * (LEAF as u32 / 2) < len) {
                 self.merge::<{ LEAF / 2 }>(
                     #[inline(always)]
                     |at| rank((half as usize & 1) * (LEAF / 2) + at),
@@ -143,7 +118,7 @@ impl<R: Rank, const K: usize> Best<R, K> {
     }
 
     #[inline(always)]
-    pub fn for_each(&self, wanted: u32, limit: R, visit: &mut impl FnMut(R)) {
+    pub fn for_each(&self, wanted: u32, limit: R, mut visit: impl FnMut(R)) {
         if ON_CPU {
             for &rank in self.0[K - wanted as usize..].iter().take_while(|&&rank| rank < limit) {
                 visit(rank);
@@ -194,12 +169,12 @@ mod tests {
 
     use super::*;
 
-    fn keeps_the_lowest<R: Rank, const K: usize, const N: usize>() {
+    fn keeps_the_lowest<R: Rank, const K: usize, const N: usize>(rank_of: fn(u64) -> R) {
         for seed in 0..200 {
-            let key = |at: usize| R::of(Key(Random::new(seed).at(at as u32).below(1 << 40)));
+            let key = |at: usize| rank_of(Random::new(seed).at(at as u32).below(1 << 40));
             let (mut ranks, wanted): ([R; 80], _) = (core::array::from_fn(key), 1 + seed as usize % K);
             let [mut merged, mut inserted] =
-                [(); 2].map(|()| Best::<R, K>::new(wanted as u32, R::of(Key(1 << 41))));
+                [(); 2].map(|()| Best::<R, K>::new(wanted as u32, rank_of(1 << 41)));
             ranks.chunks(N).for_each(|batch| merged.merge::<N>(|at| batch[at]));
             ranks.iter().for_each(|&rank| inserted.insert(rank));
             ranks.sort_unstable();
@@ -209,8 +184,7 @@ mod tests {
 
     #[test]
     fn both_ways_keep_the_lowest_ranks() {
-        keeps_the_lowest::<Key, 8, 8>();
-        keeps_the_lowest::<Key, 32, 8>();
-        keeps_the_lowest::<u32, 32, 16>();
+        keeps_the_lowest::<Key, 8, 8>(Key);
+        keeps_the_lowest::<u32, 32, 16>(|bits| (bits >> 32) as u32);
     }
 }

@@ -6,7 +6,8 @@ use core::ops::ControlFlow;
 
 use any3d_device::{In, MapKernel, Out, arguments, entry_point};
 
-use super::{ROUND, Reach, Search};
+use super::nearest::ROUND;
+use super::{Reach, Search};
 use crate::index::{Entry, Key};
 
 arguments! {
@@ -57,16 +58,34 @@ arguments! {
         pub reach: Reach,
         /// The result, by position.
         pub limits: Out<'a, u64>,
+        /// A row for each query, to start with its squared distances. It may be empty.
+        pub squares: Out<'a, f32>,
+        /// If there are rows, the number of neighbours in each.
+        pub counts: Out<'a, u32>,
     }
 }
 
 impl MapKernel for FindLimits<'_> {
     #[inline(always)]
     fn run(&self, position: usize) {
-        let ((query, _), Reach { count, square }) = (self.search.query(position), self.reach);
-        let mut limit = Key::within(square);
-        if square == f32::INFINITY || query.count_within(square, count + 1) > count {
-            query.nearest::<ROUND>(self.reach, |key| limit = Key(key.0 + 1));
+        let ((query, index), Reach { count, square }) = (self.search.query(position), self.reach);
+        let (is_listing, mut limit, mut listed) = (!self.counts.is_empty(), Key::within(square), 0);
+        // One count is quicker than several rounds.
+        let may_take_all = !is_listing && count > ROUND && square < f32::INFINITY;
+        if !may_take_all || query.count_within(square, count + 1) > count {
+            limit = query.limit(
+                self.reach,
+                #[inline(always)]
+                |square| {
+                    if is_listing {
+                        self.squares.set(index * count as usize + listed as usize, square);
+                    }
+                    listed += 1;
+                },
+            );
+        }
+        if is_listing {
+            self.counts.set(index, listed);
         }
         self.limits.set(position, limit.0);
     }

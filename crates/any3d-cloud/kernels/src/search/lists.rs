@@ -4,14 +4,12 @@ use core::ops::ControlFlow;
 
 use any3d_device::{In, MapKernel, Out, arguments, entry_point};
 
-use super::{ROUND, Reach, Search};
-
-/// The most neighbours that [`ListFew`] is quick for.
-pub const FEW: usize = 8;
+use super::{Reach, Search};
+use crate::index::Key;
 
 arguments! {
-    /// Lists each query's nearest neighbours in a row of its own.
-    pub struct ListNearest<'a> {
+    /// Lists each query's nearest neighbours, up to [`FEW`](super::FEW), in a row of its own.
+    pub struct ListFew<'a> {
         /// The index and the queries.
         pub search: Search<'a>,
         /// Its count is the width of a row.
@@ -25,13 +23,21 @@ arguments! {
     }
 }
 
-impl ListNearest<'_> {
+impl<'a> ListFew<'a> {
     #[inline(always)]
-    fn list<const K: usize>(&self, position: usize) {
-        let ((query, index), width) = (self.search.query(position), self.reach.count as usize);
+    fn row(&self, index: usize) -> (Out<'a, i32>, Out<'a, f32>) {
+        let width = self.reach.count as usize;
         let row = index * width..(index + 1) * width;
-        let (indices, squares, mut count) = (self.indices.slice(row.clone()), self.squares.slice(row), 0);
-        query.nearest::<K>(
+        (self.indices.slice(row.clone()), self.squares.slice(row))
+    }
+}
+
+impl MapKernel for ListFew<'_> {
+    #[inline(always)]
+    fn run(&self, position: usize) {
+        let (query, index) = self.search.query(position);
+        let ((indices, squares), mut count) = (self.row(index), 0);
+        query.nearest_few(
             self.reach,
             #[inline(always)]
             |key| {
@@ -41,32 +47,49 @@ impl ListNearest<'_> {
             },
         );
         self.counts.set(index, count as u32);
-        for at in count..width {
+        for at in count..indices.len() {
             indices.set(at, -1);
             squares.set(at, f32::INFINITY);
         }
     }
 }
 
-impl MapKernel for ListNearest<'_> {
-    #[inline(always)]
-    fn run(&self, position: usize) {
-        self.list::<ROUND>(position);
-    }
-}
-
 arguments! {
-    /// The same with less work for each leaf.
-    pub struct ListFew<'a> {
-        /// The arguments.
-        pub list: ListNearest<'a>,
+    /// The same for any number, after [`FindLimits`](super::limits::FindLimits) has listed the distances.
+    pub struct ListMany<'a> {
+        /// The rows.
+        pub list: ListFew<'a>,
+        /// The limit at each position.
+        pub limits: In<'a, u64>,
     }
 }
 
-impl MapKernel for ListFew<'_> {
+impl MapKernel for ListMany<'_> {
     #[inline(always)]
     fn run(&self, position: usize) {
-        self.list.list::<FEW>(position);
+        let (query, index) = self.list.search.query(position);
+        let ((indices, squares), count) = (self.list.row(index), self.list.counts.get(index) as usize);
+        (0..indices.len()).for_each(|at| indices.set(at, -1));
+        (count..squares.len()).for_each(|at| squares.set(at, f32::INFINITY));
+        query.below(
+            Key(self.limits.get(position)),
+            #[inline(always)]
+            |_, _, key| {
+                let (mut at, mut len) = (0, count);
+                while len > 1 {
+                    at += if squares.get(at + len / 2 - 1) < key.square() { len / 2 } else { 0 };
+                    len -= len / 2;
+                }
+                // Among equal distances, it pushes the higher indices along to a free place.
+                let mut moving = key.index();
+                while moving != u32::MAX {
+                    let held = indices.get(at) as u32;
+                    indices.set(at, moving.min(held) as i32);
+                    (moving, at) = (moving.max(held), at + 1);
+                }
+                ControlFlow::Continue(())
+            },
+        );
     }
 }
 
@@ -141,8 +164,8 @@ impl MapKernel for TakeSquares<'_> {
     }
 }
 
-entry_point!(map list_nearest: ListNearest<'_>);
 entry_point!(map list_few: ListFew<'_>);
+entry_point!(map list_many: ListMany<'_>);
 entry_point!(map count_within: CountWithin<'_>);
 entry_point!(map list_within: ListWithin<'_>);
 entry_point!(map take_squares: TakeSquares<'_>);

@@ -5,17 +5,15 @@
 mod best;
 pub mod limits;
 pub mod lists;
+mod nearest;
 
 use core::ops::ControlFlow;
 
 use any3d_device::linear::Vec3;
 use any3d_device::{In, arguments};
-use best::{Best, Rank};
+pub use nearest::FEW;
 
 use crate::index::{Entry, Key, LEAF, Link, Node, Tree, Walk};
-
-/// The most neighbours that one walk finds. More take further walks.
-pub const ROUND: usize = 32;
 
 arguments! {
     /// Which points are a query's neighbours: the nearest ones within a distance.
@@ -148,74 +146,5 @@ impl Query<'_> {
             }
         }
         (position != u32::MAX).then_some((bound, position))
-    }
-
-    /// The `wanted` lowest ranks from `floor` on and below `limit`.
-    #[inline(always)]
-    fn lowest<R: Rank, const K: usize>(&self, wanted: u32, floor: R, limit: R) -> Best<R, K> {
-        let key = |_, node: Node| node.key(self.point);
-        let (mut best, mut walk, mut leaves) =
-            (Best::new(wanted, limit), Walk::new(&self.tree, self.start), 0);
-        while let Some(leaf) = walk.next_leaf(&self.tree, R::key(best.bound()), key) {
-            let entries = self.tree.leaf(leaf);
-            best.offer(
-                leaf.len,
-                #[inline(always)]
-                |at| {
-                    let rank = R::of(entries.get(at).key(self.point));
-                    if (rank >= floor) & (at < leaf.len as usize) { rank } else { R::NEVER }
-                },
-            );
-            // By now there are nearly always enough points for a bound. A wave's lanes count alike.
-            leaves += 1;
-            if leaves == wanted.div_ceil(8) + 1 {
-                walk.prune(&self.tree, R::key(best.bound()), key);
-            }
-        }
-        best
-    }
-
-    /// Visits the neighbours from the nearest on, `K` of them a walk. `K` is 8, 16 or 32.
-    #[inline(always)]
-    pub fn nearest<const K: usize>(&self, reach: Reach, mut visit: impl FnMut(Key)) {
-        let (limit, mut floor) = (Key::within(reach.square), Key(0));
-        let mut left = if self.point.is_finite() { reach.count } else { 0 };
-        while left > 0 {
-            let wanted = left.min(K as u32);
-            let best = self.lowest::<Key, K>(wanted, floor, limit);
-            best.for_each(wanted, limit, &mut visit);
-            (floor, left) = (Key(best.bound().0 + 1), if best.bound() < limit { left - wanted } else { 0 });
-        }
-    }
-
-    /// Visits the squared distances of up to [`ROUND`] neighbours, from the nearest on. With no indices to keep,
-    /// that is a third of the work.
-    #[inline(always)]
-    pub fn nearest_squares(&self, reach: Reach, mut visit: impl FnMut(f32)) {
-        if self.point.is_finite() {
-            let limit = reach.square.to_bits();
-            let best = self.lowest::<u32, ROUND>(reach.count, 0, limit);
-            best.for_each(reach.count, limit, &mut |bits| visit(f32::from_bits(bits)));
-        }
-    }
-
-    /// Visits the neighbours in an order that is the same on every device, by the quickest way.
-    #[inline(always)]
-    pub fn neighbors(&self, reach: Reach, mut visit: impl FnMut(Key)) {
-        let may_take_all = reach.count > ROUND as u32 && reach.square < f32::INFINITY;
-        if reach.count == u32::MAX
-            || may_take_all && self.count_within(reach.square, reach.count + 1) <= reach.count
-        {
-            self.within(
-                reach.square,
-                #[inline(always)]
-                |_, _, key| {
-                    visit(key);
-                    ControlFlow::Continue(())
-                },
-            );
-        } else {
-            self.nearest::<ROUND>(reach, visit);
-        }
     }
 }

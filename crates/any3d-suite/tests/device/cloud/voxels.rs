@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use any3d::cloud::{Attribute, ElementType, PointCloud};
 use any3d_suite::devices;
-use bytemuck::pod_collect_to_vec;
+use bytemuck::pod_read_unaligned;
 
 use super::*;
 
@@ -66,8 +66,10 @@ fn all_that_goes_with_survey_points_is_averaged() {
         let [got_colors, got_normals] =
             [got.colors(), got.normals()].map(|vectors| vectors.unwrap().download().unwrap());
         let [got_times, got_classes] = [0, 1].map(|at| got.attributes()[at].bytes().download().unwrap());
-        let (got_points, got_times) =
-            (got.download().unwrap(), pod_collect_to_vec::<u8, [f64; 4]>(&got_times));
+        let (got_points, got_times) = (
+            got.download().unwrap(),
+            got_times.chunks(32).map(pod_read_unaligned).collect::<Vec<[f64; 4]>>(),
+        );
         assert_eq!(got_classes, cells.iter().map(|cell| classes[cell[0]]).collect::<Vec<_>>());
         for (at, cell) in cells.iter().enumerate() {
             let color = [0, 1, 2].map(|axis| mean(cell, |index| colors[index][axis].into()) as f32);

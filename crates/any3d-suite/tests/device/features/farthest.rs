@@ -55,7 +55,7 @@ fn the_start_is_a_finite_point() {
     assert_refused(sampled(&cpu(), &points, 3, 9), "there are 9 points");
     assert_eq!(sampled(&cpu(), &points, 3, 2).unwrap(), reference(&points, 3, 3));
     assert_eq!(sampled(&cpu(), &points[..3], 3, 2).unwrap(), [0, 1]);
-    assert_eq!(sampled(&cpu(), &points[2..3], 3, 0).unwrap(), []);
-    assert_eq!(sampled(&cpu(), &points, 0, 0).unwrap(), []);
-    assert_eq!(sampled(&cpu(), &[], 3, 0).unwrap(), []);
+    assert!(sampled(&cpu(), &points[2..3], 3, 0).unwrap().is_empty());
+    assert!(sampled(&cpu(), &points, 0, 0).unwrap().is_empty());
+    assert!(sampled(&cpu(), &[], 3, 0).unwrap().is_empty());
 }

@@ -67,7 +67,7 @@ fn planes_duplicates_and_nothing_have_none() {
         PointCloud::upload(&device, &[[1.0; 3]; 20]),
         PointCloud::upload(&device, &[]),
     ] {
-        assert_eq!(keypoints(cloud, &Iss::default()).unwrap(), []);
+        assert!(keypoints(cloud, &Iss::default()).unwrap().is_empty());
     }
     let mut options = Iss::default();
     options.non_max_radius = Some(-1.0);
