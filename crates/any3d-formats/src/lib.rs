@@ -22,6 +22,7 @@ mod geometry;
 mod image;
 mod io;
 mod mesh;
+mod pinhole;
 mod ply;
 mod sample;
 mod splat;
@@ -34,9 +35,10 @@ pub use geometry::{
     Attribute, AttributeValues, Geometry, GeometryEncoding, GeometryFormat, GeometryWriteOptions,
     LasMetadata, PointCloud2, PointField, Positions, read_geometry, write_geometry, write_geometry_with,
 };
-pub use image::{Channels, Image, ImageSamples, read_image, write_png};
+pub use image::{Channels, Image, ImageSamples, RosImage, read_image, write_image, write_jpeg, write_png};
 pub use io::{check_writable, write_atomically};
 pub use mesh::{Mesh, MeshFormat, write_mesh};
+pub use pinhole::{Pinhole, read_pinhole, write_pinhole};
 pub use sample::{SampleType, Values};
 pub use splat::{SplatCloud, SplatFormat, SplatKind, read_splats, write_splats};
 pub use volume::{RawLayout, Volume, read_raw_volume, read_volume};

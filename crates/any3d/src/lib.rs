@@ -18,6 +18,7 @@
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod geometry;
+pub mod image_files;
 mod mesh_volume;
 pub mod selftest;
 pub mod training;

@@ -1,13 +1,17 @@
-//! JPEG, decoded strictly: missing or broken pixel data is an error, never a grey area.
+//! JPEG, read and written. Missing or broken pixel data is an error, never a grey area.
 
+use std::path::Path;
+
+use jpeg_encoder::{ColorType, Encoder};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::{Channels, Image, exif, zeroed};
-use crate::error::error;
+use super::{Channels, Image, ImageSamples, exif, zeroed};
+use crate::error::{bail, error};
+use crate::io::write_unsynced;
 use crate::{Error, Result};
 
 type Decoder<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
@@ -45,4 +49,29 @@ fn explain(cause: DecodeErrors) -> Error {
         }
         _ => error!(Invalid, "the JPEG file is damaged: {}", cause.to_string().trim()),
     }
+}
+
+/// Writes 8-bit grey or RGB as JPEG with a quality from 1 to 100, whatever the file's extension.
+///
+/// The file appears complete or not at all, and an existing one survives any failure.
+pub fn write_jpeg(path: impl AsRef<Path>, image: &Image, quality: u8) -> Result<()> {
+    let path = path.as_ref();
+    let write = |bytes: Vec<u8>| write_unsynced(path, |out| out.write_all(&bytes));
+    encode(image, quality).and_then(write).map_err(|error| error.in_file(path))
+}
+
+fn encode(image: &Image, quality: u8) -> Result<Vec<u8>> {
+    image.check_size()?;
+    if !(1..=100).contains(&quality) {
+        bail!(Invalid, "the quality must be from 1 to 100, not {quality}");
+    }
+    let (samples, color) = match (&image.samples, image.channels) {
+        (ImageSamples::U8(samples), Channels::Grey) => (samples, ColorType::Luma),
+        (ImageSamples::U8(samples), Channels::Rgb) => (samples, ColorType::Rgb),
+        _ => bail!(Unsupported, "JPEG holds neither alpha nor 16-bit samples; write the image as PNG"),
+    };
+    let ([width, height], mut bytes) = (image.size.map(|side| side as u16), Vec::new());
+    let outcome = Encoder::new(&mut bytes, quality).encode(samples, width, height, color);
+    outcome.map_err(|cause| error!(Invalid, "the image cannot be written as JPEG: {cause}"))?;
+    Ok(bytes)
 }

@@ -1,19 +1,24 @@
-//! Images: JPEG, PNG and WebP.
+//! Images: JPEG, PNG, WebP and ROS's messages.
 
 mod exif;
 mod jpeg;
 mod png;
 mod read;
+mod ros;
 mod webp;
 
+use std::path::Path;
+
 pub use self::png::write_png;
+pub use jpeg::write_jpeg;
 pub(crate) use read::decode_image;
 pub use read::read_image;
 pub(crate) use read::read_image_size;
+pub use ros::RosImage;
 
 use crate::Result;
-use crate::error::bail;
-use crate::io::try_with_capacity;
+use crate::error::{bail, error};
+use crate::io::{has_suffix, try_with_capacity};
 
 /// An image as its file stores it, with no rotation and no colour profile applied.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +58,11 @@ pub enum ImageSamples {
 }
 
 impl Channels {
+    /// Those of a pixel with this many samples, from 1 to 4.
+    pub fn from_count(count: usize) -> Option<Self> {
+        [Self::Grey, Self::GreyAlpha, Self::Rgb, Self::Rgba].get(count.wrapping_sub(1)).copied()
+    }
+
     /// The number of samples in a pixel.
     pub fn count(self) -> usize {
         match self {
@@ -90,6 +100,27 @@ impl Image {
                 to_rgba8(samples, self.channels, |sample| ((u32::from(sample) + 128) / 257) as u8)
             }
         }
+    }
+
+    fn check_size(&self) -> Result<()> {
+        let ([width, height], needed) = (self.size, checked_pixel_count(self.size)? * self.channels.count());
+        let count = match &self.samples {
+            ImageSamples::U8(samples) => samples.len(),
+            ImageSamples::U16(samples) => samples.len(),
+        };
+        if count != needed {
+            bail!(Invalid, "the image has {count} samples, but {width} x {height} pixels need {needed}");
+        }
+        Ok(())
+    }
+}
+
+/// Writes an image as [PNG](write_png), or as [JPEG](write_jpeg) of quality 90, as the file's extension says.
+pub fn write_image(path: impl AsRef<Path>, image: &Image) -> Result<()> {
+    match path.as_ref() {
+        path if has_suffix(path, ".png") => write_png(path, image),
+        path if has_suffix(path, ".jpg") || has_suffix(path, ".jpeg") => write_jpeg(path, image, 90),
+        path => Err(error!(UnknownFormat, "the name does not end in .png, .jpg or .jpeg").in_file(path)),
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use png::{BitDepth, ColorType, Compression, Decoder, DecodingError, Encoder, Transformations};
 
 use super::{Channels, Image, ImageSamples, checked_pixel_count, exif, zeroed};
-use crate::error::{bail, error};
+use crate::error::error;
 use crate::io::write_unsynced;
 use crate::{Error, Result};
 
@@ -61,16 +61,13 @@ pub fn write_png(path: impl AsRef<Path>, image: &Image) -> Result<()> {
 
 fn write(path: &Path, image: &Image) -> Result<()> {
     let [width, height] = image.size;
-    let needed = checked_pixel_count(image.size)? * image.channels.count();
-    let (depth, count, data) = match &image.samples {
-        ImageSamples::U8(samples) => (BitDepth::Eight, samples.len(), Cow::from(samples)),
+    image.check_size()?;
+    let (depth, data) = match &image.samples {
+        ImageSamples::U8(samples) => (BitDepth::Eight, Cow::from(samples)),
         ImageSamples::U16(samples) => {
-            (BitDepth::Sixteen, samples.len(), samples.iter().flat_map(|v| v.to_be_bytes()).collect())
+            (BitDepth::Sixteen, samples.iter().flat_map(|v| v.to_be_bytes()).collect())
         }
     };
-    if count != needed {
-        bail!(Invalid, "the image has {count} samples, but {width} x {height} pixels need {needed}");
-    }
     write_unsynced(path, |out| {
         let mut encoder = Encoder::new(out, width, height);
         encoder.set_color(match image.channels {

@@ -4,9 +4,9 @@ use std::array::from_fn;
 use std::f64::consts::PI;
 use std::path::Path;
 
-use super::fields::Fields;
 use crate::error::{bail, error, quoted};
 use crate::image::read_image_size;
+use crate::io::Fields;
 use crate::{Camera, Lens, Result};
 
 pub(super) fn of(frame: Fields, root: Fields, photo: &Path) -> Result<Camera> {

@@ -1,13 +1,10 @@
 //! The `transforms.json` files of nerfstudio, instant-ngp and the Blender scenes of NeRF.
 
 mod camera;
-mod fields;
 
 use std::collections::HashSet;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use fields::Fields;
 use serde_json::Value;
 
 use super::camera::transformed;
@@ -16,10 +13,8 @@ use super::finder::{self, COPY_SUFFIXES, Finder, normalized};
 use super::read::blame;
 use super::{Capture, View, points};
 use crate::error::{bail, error, quoted};
-use crate::io::{Input, Signature};
+use crate::io::{Fields, read_json};
 use crate::{Error, Result};
-
-const MAX_FILE_BYTES: u64 = 1 << 28;
 
 pub(super) fn read(path: &Path) -> Result<Capture> {
     let project = path.parent().unwrap_or(path);
@@ -53,7 +48,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn add_file(&mut self, path: &Path, is_held_out: bool) -> Result<Value> {
-        let root = parse(path).map_err(|error| error.in_file(path))?;
+        let root = read_json(path).map_err(|error| error.in_file(path))?;
         self.add_frames(path, Fields(&root), is_held_out).map_err(|error| blame(error, path))?;
         Ok(root)
     }
@@ -108,22 +103,6 @@ impl Reader<'_> {
         let found = self.find(&normalized(name)).map(|(path, _)| path);
         found.ok_or_else(|| error!(Invalid, "the mask {} is missing", quoted(name)))
     }
-}
-
-fn parse(path: &Path) -> Result<Value> {
-    let mut input = Input::open(path)?;
-    if input.len() > MAX_FILE_BYTES {
-        bail!(Limit, "the file has {} bytes, past the limit of 256 MiB", input.len());
-    }
-    let mut bytes = Vec::new();
-    input.read_to_end(&mut bytes)?;
-    serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).map_err(|cause| {
-        if cause.is_eof() {
-            error!(Truncated, "the file is truncated: {cause}")
-        } else {
-            error!(Invalid, "this is not valid JSON: {cause}{}", Signature::hint(&bytes))
-        }
-    })
 }
 
 /// nerfstudio's lists of the photos for training and for evaluation. Either may be empty.

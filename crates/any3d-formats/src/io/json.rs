@@ -1,15 +1,36 @@
-//! Typed access to a JSON object, with errors that name the key.
+//! JSON files, and typed access to an object with errors that name the key.
 
 use std::array::from_fn;
+use std::io::Read;
+use std::path::Path;
 
 use serde_json::Value;
 
+use super::{Input, Signature};
 use crate::Result;
-use crate::error::{error, quoted};
+use crate::error::{bail, error, quoted};
+
+const MAX_FILE_BYTES: u64 = 1 << 28;
+
+pub(crate) fn read_json(path: &Path) -> Result<Value> {
+    let mut input = Input::open(path)?;
+    if input.len() > MAX_FILE_BYTES {
+        bail!(Limit, "the file has {} bytes, past the limit of 256 MiB", input.len());
+    }
+    let mut bytes = Vec::new();
+    input.read_to_end(&mut bytes)?;
+    serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).map_err(|cause| {
+        if cause.is_eof() {
+            error!(Truncated, "the file is truncated: {cause}")
+        } else {
+            error!(Invalid, "this is not valid JSON: {cause}{}", Signature::hint(&bytes))
+        }
+    })
+}
 
 /// Absent and null fields are `None`.
 #[derive(Clone, Copy)]
-pub(super) struct Fields<'a>(pub &'a Value);
+pub(crate) struct Fields<'a>(pub &'a Value);
 
 impl<'a> Fields<'a> {
     pub fn has(self, key: &str) -> bool {
