@@ -26,6 +26,7 @@ pub mod view;
 
 pub use any3d_cloud as cloud;
 pub use any3d_formats as formats;
+pub use any3d_fusion as fusion;
 pub use any3d_image as image;
 pub use any3d_mesh as mesh;
 pub use any3d_primitives as primitives;

@@ -5,6 +5,7 @@ mod cubes;
 mod cubes_geometry;
 mod cubes_scans;
 mod features;
+mod fusion;
 mod global;
 mod gradients;
 mod icp;

@@ -20,7 +20,7 @@ const THREE_WAVE_KERNELS: &[&str] = &[
     "project_ewa_backward",
 ];
 /// The ends of the names of the kernels that compare and swap on purpose.
-const SWAPPING_KERNELS: &[&str] = &["atomics", "join_neighbors"];
+const SWAPPING_KERNELS: &[&str] = &["atomics", "join_neighbors", "claim_blocks", "register_blocks"];
 /// The ends of the names of the kernels that add floats atomically.
 const FLOAT_ATOMIC_KERNELS: &[&str] = &[
     "atomics",

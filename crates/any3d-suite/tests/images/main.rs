@@ -7,6 +7,7 @@ use any3d::runtime::{Image, Kernels, built_targets};
 
 static CRATES: &[&Kernels] = &[
     &any3d::cloud::KERNELS,
+    &any3d::fusion::KERNELS,
     &any3d::image::KERNELS,
     &any3d::mesh::KERNELS,
     &any3d::primitives::KERNELS,

@@ -7,11 +7,11 @@
 
 /// A cell's edge in five bits: the x, y and z of its lower end, then whether its axis is past x, and past y.
 #[derive(Clone, Copy)]
-pub(crate) struct CellEdge(pub u32);
+pub struct CellEdge(pub u32);
 
 impl CellEdge {
     const BITS: u32 = 5;
-    pub const CODES: u32 = 1 << Self::BITS;
+    pub(crate) const CODES: u32 = 1 << Self::BITS;
 
     /// The edge between two corners, whose bits are their x, y and z.
     #[inline(always)]
@@ -39,11 +39,12 @@ impl CellEdge {
 
 /// Three edges in 15 bits, anticlockwise as seen from outside the surface. It is never zero.
 #[derive(Clone, Copy)]
-pub(crate) struct Triangle(pub u32);
+pub struct Triangle(pub u32);
 
 impl Triangle {
-    pub const BITS: u32 = 16;
+    pub(crate) const BITS: u32 = 16;
 
+    /// The edge of corner 0, 1 or 2.
     #[inline(always)]
     pub fn edge(self, corner: u32) -> CellEdge {
         CellEdge((self.0 >> (CellEdge::BITS * corner)) % CellEdge::CODES)
@@ -52,7 +53,7 @@ impl Triangle {
 
 /// The triangles of the case that has a bit for each inside corner.
 #[inline(always)]
-pub(crate) fn triangles(case: u8) -> impl Iterator<Item = Triangle> {
+pub fn triangles(case: u8) -> impl Iterator<Item = Triangle> {
     let mut rest = TABLE[case as usize];
     core::iter::from_fn(move || {
         let first = rest as u16;

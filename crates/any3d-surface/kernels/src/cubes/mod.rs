@@ -9,7 +9,7 @@
 
 mod align_rows;
 mod backward;
-mod case_table;
+pub mod case_table;
 mod classify;
 mod count;
 mod emit;
