@@ -27,6 +27,7 @@ mod ply;
 mod sample;
 mod splat;
 mod volume;
+mod voxels;
 
 pub use capture::{Camera, Capture, Lens, Photo, View, read_capture};
 pub use depth::{DepthFormat, write_depth};
@@ -42,3 +43,4 @@ pub use pinhole::{Pinhole, read_pinhole, write_pinhole};
 pub use sample::{SampleType, Values};
 pub use splat::{SplatCloud, SplatFormat, SplatKind, read_splats, write_splats};
 pub use volume::{RawLayout, Volume, read_raw_volume, read_volume};
+pub use voxels::{Voxels, read_voxels, write_voxels};

@@ -23,6 +23,7 @@ mod mesh_volume;
 pub mod selftest;
 pub mod training;
 pub mod view;
+pub mod voxel_files;
 
 pub use any3d_cloud as cloud;
 pub use any3d_formats as formats;
@@ -36,6 +37,7 @@ pub use any3d_runtime::{Buffer, Device};
 pub use any3d_splat as splat;
 pub use any3d_surface as surface;
 pub use any3d_train as train;
+pub use any3d_voxel as voxel;
 pub use half::f16;
 pub use mesh_volume::mesh_volume;
 

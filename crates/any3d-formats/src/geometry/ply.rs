@@ -12,7 +12,7 @@ use crate::io::{try_with_capacity, write_records};
 use crate::ply::{Element, List, Ply};
 use crate::{Result, SampleType};
 
-pub(super) fn read(path: &Path) -> Result<Geometry> {
+pub(crate) fn read(path: &Path) -> Result<Geometry> {
     let mut ply = Ply::open(path)?;
     let widened = ply.header.widen_text_floats("vertex", &["x", "y", "z"]);
     let vertex = ply.header.element("vertex").ok_or_else(|| error!(Invalid, "the file has no vertices"))?;

@@ -19,4 +19,5 @@ mod splat_spz;
 mod splat_support;
 mod support;
 mod volume;
+mod voxels;
 mod vti;

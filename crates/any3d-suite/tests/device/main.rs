@@ -23,3 +23,4 @@ mod train_ssim;
 mod train_updates;
 mod trainer;
 mod vocabulary;
+mod voxel;

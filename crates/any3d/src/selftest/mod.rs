@@ -18,6 +18,7 @@ mod splat;
 mod surface;
 mod train;
 mod trainer;
+mod voxel;
 
 use answer::Answer;
 
@@ -38,6 +39,8 @@ pub const CHECKS: &[Check] = &[
     Check { name: "grid sampling, gradients", work: surface::sample_gradients },
     Check { name: "triangle meshes", work: mesh::meshes },
     Check { name: "line sets", work: mesh::line_sets },
+    Check { name: "voxel grids, occupancy and distances", work: voxel::grids },
+    Check { name: "collisions", work: voxel::collisions },
     Check { name: "3D Gaussian splatting", work: splat::ellipses },
     Check { name: "2D Gaussian splatting", work: splat::surfels },
     Check { name: "unscented splatting", work: splat::ellipsoids },
