@@ -35,6 +35,7 @@ pub use any3d_register as register;
 pub use any3d_runtime as runtime;
 pub use any3d_runtime::{Buffer, Device};
 pub use any3d_splat as splat;
+pub use any3d_stereo as stereo;
 pub use any3d_surface as surface;
 pub use any3d_train as train;
 pub use any3d_voxel as voxel;

@@ -18,6 +18,7 @@ mod selftest;
 mod simulator;
 mod sort;
 mod splat;
+mod stereo;
 mod train_bilateral;
 mod train_ssim;
 mod train_updates;

@@ -13,6 +13,7 @@ static CRATES: &[&Kernels] = &[
     &any3d::primitives::KERNELS,
     &any3d::register::KERNELS,
     &any3d::splat::KERNELS,
+    &any3d::stereo::KERNELS,
     &any3d::surface::KERNELS,
     &any3d::train::KERNELS,
     &any3d::voxel::KERNELS,

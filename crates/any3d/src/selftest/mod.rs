@@ -15,6 +15,7 @@ mod fusion;
 mod mesh;
 mod primitives;
 mod splat;
+mod stereo;
 mod surface;
 mod train;
 mod trainer;
@@ -41,6 +42,7 @@ pub const CHECKS: &[Check] = &[
     Check { name: "line sets", work: mesh::line_sets },
     Check { name: "voxel grids, occupancy and distances", work: voxel::grids },
     Check { name: "collisions", work: voxel::collisions },
+    Check { name: "stereo matching", work: stereo::disparities },
     Check { name: "3D Gaussian splatting", work: splat::ellipses },
     Check { name: "2D Gaussian splatting", work: splat::surfels },
     Check { name: "unscented splatting", work: splat::ellipsoids },
