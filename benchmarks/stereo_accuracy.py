@@ -1,4 +1,4 @@
-"""Counts the pixels that OpenCV's SGBM gets wrong by over 2 on the Middlebury pair, with holes counted as wrong.
+"""Counts the pixels that OpenCV's SGBM gets wrong by over 2 on the Middlebury pair, holes included.
 
 The stereo tests hold any3d to the best of these figures.
 
@@ -31,6 +31,5 @@ for count, mode, window in itertools.product((64, 128), MODES, (3, 5)):
     wrong = (found < 0) | (np.abs(found - truth) > 2)
     # OpenCV matches nothing in the first `count` columns.
     beyond = wrong[:, count:][known[:, count:]]
-    print(
-        f"{count} disparities, {mode}, window {window}: {wrong[known].mean():.2%}, {beyond.mean():.2%} past the margin"
-    )
+    shares = f"{wrong[known].mean():.2%}, and {beyond.mean():.2%} past the margin"
+    print(f"{count} disparities, {mode}, window {window}: {shares}")
