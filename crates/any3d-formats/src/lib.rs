@@ -26,6 +26,7 @@ mod pinhole;
 mod ply;
 mod sample;
 mod splat;
+mod urdf;
 mod volume;
 mod voxels;
 
@@ -42,5 +43,8 @@ pub use mesh::{Mesh, MeshFormat, write_mesh};
 pub use pinhole::{Pinhole, read_pinhole, write_pinhole};
 pub use sample::{SampleType, Values};
 pub use splat::{SplatCloud, SplatFormat, SplatKind, read_splats, write_splats};
+pub use urdf::{
+    Urdf, UrdfJoint, UrdfJointKind, UrdfLink, UrdfMimic, UrdfOrigin, UrdfPart, UrdfShape, read_urdf,
+};
 pub use volume::{RawLayout, Volume, read_raw_volume, read_volume};
 pub use voxels::{Voxels, read_voxels, write_voxels};

@@ -7,6 +7,7 @@ mod json;
 mod records;
 mod signature;
 mod text;
+pub(crate) mod xml;
 mod zip;
 
 use std::path::Path;

@@ -80,7 +80,7 @@ impl Signature {
             Self::Nifti => "a NIfTI file (.nii, .hdr)",
             Self::Nrrd => "a NRRD file (.nrrd, .nhdr)",
             Self::Npy => "a NumPy array (.npy)",
-            Self::Xml => "an XML file (such as .vti)",
+            Self::Xml => "an XML file (such as .vti or .urdf)",
             Self::Spz => "an SPZ file",
             Self::Zip => "a zip archive (such as .npz or .sog)",
             Self::Ply => "a PLY file",

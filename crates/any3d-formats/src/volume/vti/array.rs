@@ -4,9 +4,9 @@ use std::io::{BufRead, Read};
 
 use super::base64::Base64;
 use super::binary::Framing;
-use super::xml::{Document, Element};
 use crate::error::bail;
 use crate::io::Input;
+use crate::io::xml::{Document, Element};
 use crate::sample::StoredArray;
 use crate::{Result, Values};
 

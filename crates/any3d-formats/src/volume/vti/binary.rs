@@ -5,8 +5,8 @@ use std::vec;
 
 use flate2::{Decompress, FlushDecompress, Status};
 
-use super::xml::Element;
 use crate::error::{bail, quoted};
+use crate::io::xml::Element;
 use crate::io::{MAX_DEFLATE_RATIO, try_with_capacity};
 use crate::sample::StoredArray;
 use crate::{Result, Values};

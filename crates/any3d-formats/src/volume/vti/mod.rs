@@ -3,15 +3,14 @@
 mod array;
 mod base64;
 mod binary;
-mod xml;
 
 use std::array::from_fn;
 
-use self::xml::{Document, Element};
 use super::affine::{self, Affine};
 use super::{Volume, shape};
 use crate::error::{bail, quoted};
 use crate::io::Input;
+use crate::io::xml::{Document, Element};
 use crate::{Result, Values};
 
 pub(super) fn read(mut input: Input) -> Result<Volume> {

@@ -1,4 +1,4 @@
-//! Lists the elements of a VTK XML file and where their text lies, without loading that text.
+//! Lists the elements of an XML file and where their text lies, without loading that text.
 
 use std::io::{BufRead, Read, Take};
 use std::ops::Range;
@@ -15,10 +15,10 @@ use crate::{Error, Result};
 const MAX_MARKUP_BYTES: u64 = 16 << 20;
 const MAX_ELEMENTS: usize = 1 << 18;
 
-/// Elements in the order of the file, the root first. The list ends at `AppendedData`, which is not XML.
-pub(super) struct Document(Vec<Element>);
+/// Elements in the order of the file, the root first. The list ends at VTK's `AppendedData`, which is not XML.
+pub(crate) struct Document(Vec<Element>);
 
-pub(super) struct Element {
+pub(crate) struct Element {
     pub name: String,
     pub line: u64,
     attributes: Vec<(String, String)>,
@@ -30,7 +30,7 @@ pub(super) struct Element {
     pub text: Option<Text>,
 }
 
-pub(super) struct Text {
+pub(crate) struct Text {
     pub bytes: Range<u64>,
     pub line: u64,
 }
@@ -80,8 +80,14 @@ impl Document {
         &self.0[0]
     }
 
+    pub fn elements(&self) -> impl Iterator<Item = &Element> {
+        self.0.iter()
+    }
+
     pub fn children<'a>(&'a self, parent: &'a Element, name: &'a str) -> impl Iterator<Item = &'a Element> {
-        self.0.iter().filter(move |element| element.parent == Some(parent.index) && element.name == name)
+        let inside =
+            self.0[parent.index + 1..].iter().take_while(|element| element.parent >= Some(parent.index));
+        inside.filter(move |element| element.parent == Some(parent.index) && element.name == name)
     }
 
     pub fn child<'a>(&'a self, parent: &'a Element, name: &'a str) -> Result<&'a Element> {
