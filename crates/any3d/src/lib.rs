@@ -32,6 +32,7 @@ pub use any3d_image as image;
 pub use any3d_mesh as mesh;
 pub use any3d_primitives as primitives;
 pub use any3d_register as register;
+pub use any3d_robot as robot;
 pub use any3d_runtime as runtime;
 pub use any3d_runtime::{Buffer, Device};
 pub use any3d_splat as splat;
@@ -52,6 +53,15 @@ pub enum Error {
     /// A file could not be read or written.
     #[error(transparent)]
     Format(#[from] formats::Error),
+}
+
+impl From<robot::LoadError> for Error {
+    fn from(error: robot::LoadError) -> Self {
+        match error {
+            robot::LoadError::Runtime(error) => error.into(),
+            robot::LoadError::Format(error) => error.into(),
+        }
+    }
 }
 
 /// The result of a call that may touch both files and a device.

@@ -12,6 +12,7 @@ mod icp;
 mod mesh;
 mod meshes;
 mod primitives;
+mod robot;
 mod runtime;
 mod sampling;
 mod selftest;

@@ -12,6 +12,7 @@ static CRATES: &[&Kernels] = &[
     &any3d::mesh::KERNELS,
     &any3d::primitives::KERNELS,
     &any3d::register::KERNELS,
+    &any3d::robot::KERNELS,
     &any3d::splat::KERNELS,
     &any3d::stereo::KERNELS,
     &any3d::surface::KERNELS,

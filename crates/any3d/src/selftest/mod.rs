@@ -14,6 +14,7 @@ mod features;
 mod fusion;
 mod mesh;
 mod primitives;
+mod robot;
 mod splat;
 mod stereo;
 mod surface;
@@ -43,6 +44,7 @@ pub const CHECKS: &[Check] = &[
     Check { name: "voxel grids, occupancy and distances", work: voxel::grids },
     Check { name: "collisions", work: voxel::collisions },
     Check { name: "stereo matching", work: stereo::disparities },
+    Check { name: "graphs and shortest paths", work: robot::paths },
     Check { name: "3D Gaussian splatting", work: splat::ellipses },
     Check { name: "2D Gaussian splatting", work: splat::surfels },
     Check { name: "unscented splatting", work: splat::ellipsoids },
