@@ -24,7 +24,9 @@ mod io;
 mod mesh;
 mod pinhole;
 mod ply;
+mod rigid;
 mod sample;
+mod sequence;
 mod splat;
 mod urdf;
 mod volume;
@@ -42,6 +44,10 @@ pub use io::{check_writable, write_atomically};
 pub use mesh::{Mesh, MeshFormat, write_mesh};
 pub use pinhole::{Pinhole, read_pinhole, write_pinhole};
 pub use sample::{SampleType, Values};
+pub use sequence::{
+    Sequence, SequenceFrame, SequenceLayout, TimedPose, TrajectoryFormat, read_sequence, read_trajectory,
+    write_trajectory,
+};
 pub use splat::{SplatCloud, SplatFormat, SplatKind, read_splats, write_splats};
 pub use urdf::{
     Urdf, UrdfJoint, UrdfJointKind, UrdfLink, UrdfMimic, UrdfOrigin, UrdfPart, UrdfShape, read_urdf,

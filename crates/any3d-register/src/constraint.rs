@@ -13,8 +13,10 @@ use any3d_register_kernels::terms::NormalEquations;
 /// Points that spread less than this across their line, in variance, lie on it.
 const COLLINEAR: f32 = 1e-6;
 
+/// A [`Registration::constraint`](crate::Registration::constraint), for solvers that build on this one.
+///
 /// `moments` are those of the levers. Without a system, the error is the whole distance.
-pub(crate) fn constraint(moments: [f64; 10], system: Option<&NormalEquations>) -> f64 {
+pub fn constraint(moments: [f64; 10], system: Option<&NormalEquations>) -> f64 {
     let moments = Moments(moments.map(|sum| sum as f32));
     let ([count, x, y, z, ..], Eigen { values, vectors }) = (moments.0, moments.axes());
     if !(count >= 3.0 && values[1] > COLLINEAR * values[2]) {

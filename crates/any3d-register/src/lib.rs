@@ -26,6 +26,7 @@ mod method;
 mod registration;
 mod rounds;
 
+pub use constraint::constraint;
 pub use features::{Features, Iss, fpfh, iss_keypoints, match_features, shot};
 pub use filterreg::{FilterReg, SoftRegistration};
 pub use global::{FastGlobal, Ransac};

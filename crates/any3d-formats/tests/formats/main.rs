@@ -11,6 +11,7 @@ mod npy;
 mod nrrd;
 mod raw;
 mod real_data;
+mod sequence;
 mod splat_bytes;
 mod splat_real_data;
 mod splat_round_trips;

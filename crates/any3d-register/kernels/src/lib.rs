@@ -12,4 +12,5 @@ pub mod mixture;
 pub mod solve;
 pub mod state;
 pub mod terms;
+pub mod totals;
 pub mod triples;

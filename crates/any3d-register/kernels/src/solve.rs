@@ -7,9 +7,7 @@ use any3d_device::{GroupKernel, In, Lane, Out, SharedMemory, arguments, entry_po
 
 use crate::state::State;
 use crate::terms::{Correlation, NormalEquations, SUMS, Terms};
-
-/// The number of lanes that share the tiles of one sum.
-const PARTS: usize = 16;
+use crate::totals;
 
 /// Keeps the pose still along a motion that the pairs say nothing about, relative to the trace.
 const DAMPING: f32 = 1e-6;
@@ -126,18 +124,6 @@ arguments! {
 }
 
 impl Solve<'_> {
-    /// Adds every [`PARTS`]-th tile of one sum.
-    #[inline(always)]
-    fn partial(&self, first: usize) -> f32 {
-        let (mut sum, stride) = (0.0, PARTS * SUMS);
-        for start in (first..self.sums.len()).step_by(8 * stride) {
-            let values: [f32; 8] =
-                core::array::from_fn(|at| self.sums.get((start + at * stride).min(self.sums.len() - 1)));
-            (0..8).for_each(|at| sum += if start + at * stride < self.sums.len() { values[at] } else { 0.0 });
-        }
-        sum
-    }
-
     #[inline(always)]
     fn finish(&self, sums: [f32; SUMS]) {
         let (mut state, terms) = (self.state.get(0), bytemuck::cast::<_, Terms>(sums));
@@ -165,32 +151,18 @@ impl Solve<'_> {
 }
 
 impl GroupKernel for Solve<'_> {
-    const LANES: u32 = (PARTS * SUMS) as u32;
-    const SHARED_BYTES: usize = 4 * PARTS * SUMS;
+    const LANES: u32 = totals::LANES;
+    const SHARED_BYTES: usize = totals::SHARED_BYTES;
 
-    fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {
-        let (partials, own) = (shared.take::<f32>(Self::LANES), lane.index());
-        partials.set(own, self.partial(own as usize));
-        lane.barrier();
-        if own < SUMS as u32 {
-            partials.set(
-                own,
-                (0..PARTS as u32).fold(0.0, |sum, part| sum + partials.get(part * SUMS as u32 + own)),
-            );
-        }
-        lane.barrier();
-        if own == 0 {
-            let mut sums = [0.0; SUMS];
-            unroll::<SUMS>(|at| sums[at] = partials.get(at as u32));
+    fn run(&self, lane: &impl Lane, shared: SharedMemory<'_>) {
+        if let Some(sums) = totals::in_first_lane(self.sums, lane, shared) {
             self.finish(sums);
         }
     }
 
     #[inline(always)]
     fn run_serial(&self, _: usize) {
-        self.finish(core::array::from_fn(|at| {
-            (0..PARTS).fold(0.0, |sum, part| sum + self.partial(part * SUMS + at))
-        }));
+        self.finish(totals::serial(self.sums));
     }
 }
 

@@ -24,14 +24,8 @@ struct Shot {
 
 impl Shot {
     /// From a quaternion of any length, w first, and a translation.
-    fn new(name: &str, camera: u32, [w, x, y, z, tx, ty, tz]: [f64; 7]) -> Self {
-        let s = 2.0 / (w * w + x * x + y * y + z * z);
-        let pose = [
-            [1.0 - s * (y * y + z * z), s * (x * y - w * z), s * (x * z + w * y), tx],
-            [s * (x * y + w * z), 1.0 - s * (x * x + z * z), s * (y * z - w * x), ty],
-            [s * (x * z - w * y), s * (y * z + w * x), 1.0 - s * (x * x + y * y), tz],
-        ];
-        Self { name: finder::normalized(name), camera, pose }
+    fn new(name: &str, camera: u32, pose: [f64; 7]) -> Self {
+        Self { name: finder::normalized(name), camera, pose: crate::rigid::from_quaternion(pose) }
     }
 }
 
