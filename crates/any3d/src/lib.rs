@@ -20,6 +20,7 @@ pub mod cli;
 pub mod geometry;
 pub mod image_files;
 mod mesh_volume;
+mod recording;
 pub mod selftest;
 pub mod training;
 pub mod view;
@@ -38,10 +39,12 @@ pub use any3d_runtime::{Buffer, Device};
 pub use any3d_splat as splat;
 pub use any3d_stereo as stereo;
 pub use any3d_surface as surface;
+pub use any3d_tracking as tracking;
 pub use any3d_train as train;
 pub use any3d_voxel as voxel;
 pub use half::f16;
 pub use mesh_volume::mesh_volume;
+pub use recording::Recording;
 
 /// Any failure of any3d.
 #[derive(Debug, thiserror::Error)]

@@ -20,6 +20,7 @@ mod simulator;
 mod sort;
 mod splat;
 mod stereo;
+mod tracking;
 mod train_bilateral;
 mod train_ssim;
 mod train_updates;

@@ -16,6 +16,7 @@ static CRATES: &[&Kernels] = &[
     &any3d::splat::KERNELS,
     &any3d::stereo::KERNELS,
     &any3d::surface::KERNELS,
+    &any3d::tracking::KERNELS,
     &any3d::train::KERNELS,
     &any3d::voxel::KERNELS,
     &any3d_suite::KERNELS,

@@ -18,6 +18,7 @@ mod robot;
 mod splat;
 mod stereo;
 mod surface;
+mod tracking;
 mod train;
 mod trainer;
 mod voxel;
@@ -58,6 +59,7 @@ pub const CHECKS: &[Check] = &[
     Check { name: "voxels, normals and bounds", work: cloud::geometry },
     Check { name: "ICP", work: cloud::icp },
     Check { name: "TSDF volumes", work: fusion::volumes },
+    Check { name: "RGB-D odometry", work: tracking::odometry },
     Check { name: "features and keypoints", work: features::descriptors },
     Check { name: "farthest points, smoothing, orientation and planes", work: features::surfaces },
 ];
