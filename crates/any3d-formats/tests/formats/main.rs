@@ -5,6 +5,7 @@ mod capture;
 mod damaged;
 mod geometry;
 mod image;
+mod image_exchange;
 mod mesh;
 mod nifti;
 mod npy;

@@ -57,6 +57,10 @@ impl LaserScans {
         let (device, wedge) = (cloud.device(), check::positive("angle_increment", slicing.angle_increment)?);
         // An increment that divides the span but for rounding adds no wedge.
         let steps = (span("angles", angles)? / wedge * (1.0 - 1e-7)).ceil() as usize;
+        // The slack admits pi as float32 or four decimals have it.
+        if angles.iter().any(|angle| angle.abs() > PI + 1e-4) {
+            return Err(Error::argument("angles", format!("must be from -pi to pi, not {angles:?}")));
+        }
         let thickness = span("heights", heights)? / check::at_least_one("layers", layers)? as f64;
         let [low, high] = interval("ranges", slicing.ranges[0], slicing.ranges[1])?;
         let (turn, shift) = parts(&(pose.inverse()? * Transform::shift(cloud.origin())));

@@ -9,6 +9,7 @@ mod fusion;
 mod global;
 mod gradients;
 mod icp;
+mod image;
 mod mesh;
 mod meshes;
 mod primitives;

@@ -12,6 +12,7 @@ mod answer;
 mod cloud;
 mod features;
 mod fusion;
+mod image;
 mod mesh;
 mod primitives;
 mod robot;
@@ -62,6 +63,8 @@ pub const CHECKS: &[Check] = &[
     Check { name: "RGB-D odometry", work: tracking::odometry },
     Check { name: "features and keypoints", work: features::descriptors },
     Check { name: "farthest points, smoothing, orientation and planes", work: features::surfaces },
+    Check { name: "images and RGB-D frames", work: image::frames },
+    Check { name: "laser scans", work: image::laser_scans },
 ];
 
 /// Some fixed work, of which every device must give the CPU's result.
