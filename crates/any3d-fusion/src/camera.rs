@@ -2,7 +2,7 @@
 
 use any3d_cloud::Transform;
 use any3d_device::linear::{Mat3, Vec3};
-use any3d_fusion_kernels::camera::{Camera, Lens, REACH, Stance};
+use any3d_fusion_kernels::camera::{Camera, Lens, MAX_SIDE, REACH, Stance};
 use any3d_image::Intrinsics;
 use any3d_runtime::{Error, In, Result};
 
@@ -36,6 +36,10 @@ impl TsdfVolume {
 
     pub(crate) fn camera<'a>(&self, intrinsics: &Intrinsics, pose: Pose<'a>) -> Result<Camera<'a>> {
         let Intrinsics { width, height, fx, fy, cx, cy } = intrinsics.checked()?;
+        if width.max(height) > MAX_SIDE {
+            let problem = format!("are for {width} x {height} pixels, and the limit is {MAX_SIDE} a side");
+            return Err(Error::argument("intrinsics", problem));
+        }
         let mut camera = Camera {
             lens: Lens::new([width as u32, height as u32], [fx as f32, fy as f32], [cx as f32, cy as f32]),
             placement: self.placement(),

@@ -39,6 +39,13 @@ pub(crate) fn to_vector([x, y, z]: [i32; 3]) -> Vec3 {
     vec3(x as f32, y as f32, z as f32)
 }
 
+/// A whole number below 2^22 in magnitude as an integer. Unlike a cast, the CPU does this in vectors.
+#[inline(always)]
+pub(crate) fn to_integer(whole: f32) -> i32 {
+    const SHIFT: f32 = (3 << 22) as f32;
+    (whole + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i32
+}
+
 /// The index in its block of a voxel.
 #[inline(always)]
 pub(crate) fn index_in_block([x, y, z]: [i32; 3]) -> usize {

@@ -11,6 +11,9 @@ use crate::directory::HASHED_REACH;
 /// How many voxels a camera may lie from the origin along each axis.
 pub const REACH: u32 = 8 * HASHED_REACH as u32;
 
+/// The most pixels along a side of an image.
+pub const MAX_SIDE: usize = 1 << 22;
+
 /// The side of a tile of pixels.
 pub(crate) const TILE: u32 = 16;
 

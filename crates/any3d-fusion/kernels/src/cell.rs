@@ -2,9 +2,9 @@
 
 use any3d_device::linear::{Vec3, vec3};
 use any3d_device::math::{floor, fma};
-use any3d_device::unroll;
+use any3d_device::{ON_CPU, unroll};
 
-use crate::blocks::Blocks;
+use crate::blocks::{Blocks, to_integer};
 use crate::directory::Directory;
 
 /// Finds blocks, and remembers the last.
@@ -35,7 +35,7 @@ pub(crate) fn floored(Vec3 { x, y, z }: Vec3) -> Vec3 {
 
 #[inline(always)]
 pub(crate) fn to_index(Vec3 { x, y, z }: Vec3) -> [i32; 3] {
-    [x as i32, y as i32, z as i32]
+    [to_integer(x), to_integer(y), to_integer(z)]
 }
 
 #[inline(always)]
@@ -55,14 +55,20 @@ impl Cell {
         let lowest = floored(point);
         let voxel @ [x, y, z] = to_index(lowest);
         let (block, mut addresses) = (finder.block(directory, voxel), [0; 8]);
-        unroll::<8>(
-            #[inline(always)]
-            |corner| {
-                let step = corner as i32;
-                let voxel = [(x & 7) + (step & 1), (y & 7) + (step >> 1 & 1), (z & 7) + (step >> 2)];
-                addresses[corner] = blocks.address_near(block, voxel);
-            },
-        );
+        if ON_CPU && (x & 7 < 7) & (y & 7 < 7) & (z & 7 < 7) {
+            let first = blocks.address(block, voxel);
+            addresses =
+                [first, first + 1, first + 8, first + 9, first + 64, first + 65, first + 72, first + 73];
+        } else {
+            unroll::<8>(
+                #[inline(always)]
+                |corner| {
+                    let step = corner as i32;
+                    let voxel = [(x & 7) + (step & 1), (y & 7) + (step >> 1 & 1), (z & 7) + (step >> 2)];
+                    addresses[corner] = blocks.address_near(block, voxel);
+                },
+            );
+        }
         Self { addresses, shares: point - lowest }
     }
 

@@ -1,11 +1,13 @@
 //! A frame's last step. Groups share out the listed blocks, whose number the host does not know yet, and a lane takes
-//! four voxels of a row. Only what the frame changes is loaded.
+//! four voxels of a row. Only what the frame changes is loaded. The CPU takes a layer of 64 voxels at a time.
 
 use any3d_device::linear::{Vec3, vec3};
-use any3d_device::math::{fma, sqrt};
-use any3d_device::{GroupKernel, In, Lane, Out, SharedMemory, Vec4, arguments, entry_point, unroll};
+use any3d_device::math::{floor, fma, sqrt};
+use any3d_device::{GroupKernel, In, Lane, ON_CPU, Out, SharedMemory, Vec4, arguments, entry_point, unroll};
 
-use crate::blocks::{HEADER_WORDS, INSIDE_LAYERS, LINKS, VOXELS, block_values, is_inside, to_vector};
+use crate::blocks::{
+    HEADER_WORDS, INSIDE_LAYERS, LINKS, VOXELS, block_values, is_inside, to_integer, to_vector,
+};
 use crate::camera::{Lens, Projection};
 use crate::directory::Directory;
 use crate::select::READY;
@@ -47,12 +49,40 @@ arguments! {
     }
 }
 
-/// What a frame says of four voxels.
-#[derive(Default)]
-struct Samples {
-    is_seen: [bool; 4],
-    distances: [f32; 4],
-    colors: [u32; 4],
+/// What a frame says of a run of voxels.
+struct Samples<const N: usize> {
+    /// Above -1 if the frame reaches the voxel.
+    distances: [f32; N],
+    colors: [u32; N],
+}
+
+/// A loop that a GPU unrolls, and that the CPU does in vectors.
+#[inline(always)]
+fn each<const N: usize>(mut body: impl FnMut(usize)) {
+    if ON_CPU && N > 4 {
+        for at in 0..N {
+            body(at);
+        }
+    } else {
+        unroll::<4>(body);
+    }
+}
+
+#[inline(always)]
+fn load<const N: usize>(values: Out<Vec4<f32>>, start: usize) -> [f32; N] {
+    let (quads, mut run) = (values.slice(start..start + N / 4), [0.0; N]);
+    for quad in 0..N / 4 {
+        Vec4([run[4 * quad], run[4 * quad + 1], run[4 * quad + 2], run[4 * quad + 3]]) = quads.get(quad);
+    }
+    run
+}
+
+#[inline(always)]
+fn store<const N: usize>(values: Out<Vec4<f32>>, start: usize, run: &[f32; N]) {
+    let quads = values.slice(start..start + N / 4);
+    for quad in 0..N / 4 {
+        quads.set(quad, Vec4([run[4 * quad], run[4 * quad + 1], run[4 * quad + 2], run[4 * quad + 3]]));
+    }
 }
 
 impl Integrate<'_> {
@@ -68,94 +98,104 @@ impl Integrate<'_> {
     }
 
     #[inline(always)]
-    fn sample(&self, projection: &Projection, first: Vec3) -> Samples {
-        let (start, turn) = (projection.apply(first), projection.to_camera);
-        let (step, lens) = (vec3(turn.x.x, turn.y.x, turn.z.x), self.lens);
-        let is_row_within = (first.y < self.end.y) & (first.z < self.end.z);
-        let (mut depths, mut scales, mut columns, mut rows) = ([0.0; 4], [0.0; 4], [0.0; 4], [0.0; 4]);
-        // This loop stands alone so that the CPU does it in vectors.
-        unroll::<4>(
+    fn sample<const N: usize>(&self, projection: &Projection, first: Vec3) -> Samples<N> {
+        let (lens, end) = (self.lens, self.end);
+        let (mut depths, mut scales, mut indices) = ([0.0; N], [0.0; N], [0; N]);
+        each::<N>(
             #[inline(always)]
             |at| {
-                let point = start.plus_scaled(step, at as f32);
+                let voxel = first + vec3((at as i32 & 7) as f32, (at as i32 >> 3) as f32, 0.0);
+                let point = projection.apply(voxel);
                 let inverse = 1.0 / point.z;
                 let (across, down) = (point.x * inverse, point.y * inverse);
-                (columns[at], rows[at]) = (lens.project(0, across), lens.project(1, down));
+                let (column, row) = (floor(lens.project(0, across)), floor(lens.project(1, down)));
+                let is_within = (voxel.x < end.x) & (voxel.y < end.y) & (voxel.z < end.z);
+                let is_ahead = (point.z > 0.0) & (column >= 0.0) & (row >= 0.0);
+                let shows = is_within & is_ahead & (column < lens.width as f32) & (row < lens.height as f32);
+                let index = to_integer(row).wrapping_mul(lens.width as i32).wrapping_add(to_integer(column));
+                indices[at] = if shows { index as u32 } else { 0 };
+                depths[at] = if shows { point.z } else { f32::NAN };
                 // Distances are along the ray.
                 scales[at] = sqrt(fma(across, across, fma(down, down, 1.0))) * self.inverse_truncation;
-                depths[at] = point.z;
             },
         );
-        let mut samples = Samples::default();
-        unroll::<4>(
+        let (mut distances, mut colors) = ([0.0; N], [0; N]);
+        each::<N>(
             #[inline(always)]
             |at| {
-                let (column, row) = (columns[at], rows[at]);
-                let shows = (column >= 0.0)
-                    & (column < lens.width as f32)
-                    & (row >= 0.0)
-                    & (row < lens.height as f32);
-                let index = (row as i32 as u32).wrapping_mul(lens.width).wrapping_add(column as i32 as u32);
-                let pixel = self.pixels.get((index as usize).min(self.pixels.len() - 1));
-                let depth = f32::from_bits(pixel as u32);
-                let distance = (depth - depths[at]) * scales[at];
-                let is_within = is_row_within & (first.x + (at as f32) < self.end.x);
-                samples.is_seen[at] =
-                    shows & is_within & (depths[at] > 0.0) & (depth > 0.0) & (distance > -1.0);
-                samples.distances[at] = if distance < 1.0 { distance } else { 1.0 };
-                samples.colors[at] = (pixel >> 32) as u32;
+                let pixel = self.pixels.get(indices[at] as usize);
+                (distances[at], colors[at]) = (f32::from_bits(pixel as u32), (pixel >> 32) as u32);
             },
         );
-        samples
+        each::<N>(
+            #[inline(always)]
+            |at| {
+                let distance = (distances[at] - depths[at]) * scales[at];
+                let distance = if distance > 1.0 { 1.0 } else { distance };
+                distances[at] = if distances[at] > 0.0 { distance } else { -1.0 };
+            },
+        );
+        Samples { distances, colors }
     }
 
-    /// Updates four voxels, and gives their part of the block's inside layers.
+    /// Updates 4 or 64 voxels from a quad on, and gives their part of the block's inside layers.
     #[inline(always)]
-    fn fuse(&self, projection: &Projection, Vec4([x, y, z, block]): Vec4<i32>, quad: usize) -> u32 {
+    fn fuse<const N: usize>(
+        &self,
+        projection: &Projection,
+        Vec4([x, y, z, block]): Vec4<i32>,
+        quad: usize,
+    ) -> u32 {
         let voxel = [quad as i32 % 2 * 4, quad as i32 / 2 % 8, quad as i32 / 16];
         let first = to_vector([8 * x + voxel[0], 8 * y + voxel[1], 8 * z + voxel[2]]);
-        let Samples { is_seen, distances, colors } = self.sample(projection, first);
+        let Samples { distances, colors } = self.sample::<N>(projection, first);
         let is_new = block as u32 > self.count;
-        if !(is_new | is_seen[0] | is_seen[1] | is_seen[2] | is_seen[3]) {
+        let mut changes = is_new;
+        each::<N>(
+            #[inline(always)]
+            |at| changes |= distances[at] > -1.0,
+        );
+        if !changes {
             return 0;
         }
         let start = block as usize * (block_values(self.channels) / 4) + quad;
-        let (mut means, mut weights) = ([f32::NAN; 4], [0.0; 4]);
-        if !is_new {
-            (means, weights) = (self.values.get(start).0, self.values.get(start + QUADS).0);
-        }
-        let (mut shares, mut inside) = ([0.0; 4], 0);
-        unroll::<4>(
+        // A new block starts as block 0.
+        let source = if is_new { quad } else { start };
+        let (mut means, mut weights) =
+            (load::<N>(self.values, source), load::<N>(self.values, source + QUADS));
+        let (mut shares, mut layers) = ([0.0; N], 0);
+        each::<N>(
             #[inline(always)]
             |at| {
-                let weight = weights[at] + 1.0;
+                let (is_seen, weight) = (distances[at] > -1.0, weights[at] + 1.0);
                 shares[at] = 1.0 / weight;
                 let old = if weights[at] > 0.0 { means[at] } else { 0.0 };
                 let mean = fma(distances[at] - old, shares[at], old);
                 let weight = if weight < self.max_weight { weight } else { self.max_weight };
-                means[at] = if is_seen[at] { mean } else { means[at] };
-                weights[at] = if is_seen[at] { weight } else { weights[at] };
-                inside |= (is_inside(means[at]) as u32) << at;
+                means[at] = if is_seen { mean } else { means[at] };
+                weights[at] = if is_seen { weight } else { weights[at] };
+                let (x, y) = (voxel[0] + (at as i32 & 7), voxel[1] + (at as i32 >> 3));
+                layers |= if is_inside(means[at]) { 1 << x | 1 << (8 + y) | 1 << (16 + voxel[2]) } else { 0 };
             },
         );
-        self.values.set(start, Vec4(means));
-        self.values.set(start + QUADS, Vec4(weights));
+        store(self.values, start, &means);
+        store(self.values, start + QUADS, &weights);
 
         for channel in 0..self.channels {
-            let index = start + (2 + channel as usize) * QUADS;
-            let mut means = if is_new { [0.0; 4] } else { self.values.get(index).0 };
-            unroll::<4>(
+            let plane = (2 + channel as usize) * QUADS;
+            let mut means = load::<N>(self.values, source + plane);
+            each::<N>(
                 #[inline(always)]
                 |at| {
                     let byte = (colors[at] >> (8 * channel) & 255) as f32 * (1.0 / 255.0);
                     let color = if self.channels == 1 { f32::from_bits(colors[at]) } else { byte };
                     let mean = fma(color - means[at], shares[at], means[at]);
-                    means[at] = if is_seen[at] { mean } else { means[at] };
+                    means[at] = if distances[at] > -1.0 { mean } else { means[at] };
                 },
             );
-            self.values.set(index, Vec4(means));
+            store(self.values, start + plane, &means);
         }
-        if inside == 0 { 0 } else { inside << voxel[0] | 1 << (8 + voxel[1]) | 1 << (16 + voxel[2]) }
+        layers
     }
 
     #[inline(always)]
@@ -180,7 +220,7 @@ impl GroupKernel for Integrate<'_> {
             if (entry.0[3] as u32 > self.count) & (quad < LINKS) {
                 self.link(entry, quad);
             }
-            self.mark(entry.0[3], self.fuse(&projection, entry, quad));
+            self.mark(entry.0[3], self.fuse::<4>(&projection, entry, quad));
             at += MAX_GROUPS;
         }
     }
@@ -193,8 +233,8 @@ impl GroupKernel for Integrate<'_> {
             if entry.0[3] as u32 > self.count {
                 (0..LINKS).for_each(|link| self.link(entry, link));
             }
-            for quad in 0..QUADS {
-                layers |= self.fuse(&projection, entry, quad);
+            for layer in 0..8 {
+                layers |= self.fuse::<64>(&projection, entry, 16 * layer);
             }
             self.mark(entry.0[3], layers);
         }

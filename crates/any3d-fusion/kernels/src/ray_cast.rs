@@ -168,18 +168,20 @@ impl CastRays<'_> {
     fn refine(&self, ray: &mut Ray, length: f32) -> Option<Hit> {
         let mut last = (length, self.cell(ray, length).distance(&self.blocks).0);
         let (is_before, mut next) = (last.1 > 0.0, last);
-        let mut steps = 0;
-        while (steps < SEARCH) & ((next.1 > 0.0) == is_before) {
+        for _ in 0..SEARCH {
             let length = next.0 + if is_before { 1.0 } else { -1.0 };
             (last, next) = (next, (length, self.cell(ray, length).distance(&self.blocks).0));
-            steps += 1;
+            if ((next.1 > 0.0) != is_before) | (next.1.is_nan() & !last.1.is_nan()) {
+                break;
+            }
         }
         let (mut outer, mut inner) = if is_before { (last, next) } else { (next, last) };
-        // Behind a surface that was seen at a slant, less than a step is known.
-        while (outer.1 > 0.0) & inner.1.is_nan() & (inner.0 - outer.0 > 0.2) {
+        // Around a surface that was seen at a slant, less than a step may be known.
+        while (outer.1.is_nan() != inner.1.is_nan()) & (inner.0 - outer.0 > 0.2) {
             let length = 0.5 * (outer.0 + inner.0);
             let middle = (length, self.cell(ray, length).distance(&self.blocks).0);
-            (outer, inner) = if middle.1 > 0.0 { (middle, inner) } else { (outer, middle) };
+            let is_outer = (middle.1 > 0.0) | (middle.1.is_nan() & outer.1.is_nan());
+            (outer, inner) = if is_outer { (middle, inner) } else { (outer, middle) };
         }
         if !((outer.1 > 0.0) & is_inside(inner.1)) {
             return None;

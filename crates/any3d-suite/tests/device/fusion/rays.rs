@@ -52,7 +52,7 @@ fn a_new_view_shows_the_ball_and_is_the_same_everywhere() {
 
 #[test]
 fn options_choose_the_frame_and_the_depths() {
-    let (volume, pose) = (fused(scalable(&cpu()), &poses()), poses()[1]);
+    let (volume, pose) = (whole(scalable(&cpu())), poses()[1]);
     let plain = cast(&volume, &pose, RayCast::default());
     let local = cast(&volume, &pose, RayCast { in_camera_frame: true, ..RayCast::default() });
     let slab = cast(&volume, &pose, RayCast { min_depth: 1.12, max_depth: 1.2, ..RayCast::default() });

@@ -55,7 +55,7 @@ pub fn color_at(point: [f64; 3]) -> [f64; 3] {
     point.map(|part| 0.5 + part)
 }
 
-/// The depth and the point at which a pixel shows the ball.
+/// The depth and the point at which a pixel shows the ball. As with a sensor, a ray that grazes it gives none.
 pub fn hit(pose: &Transform, pixel: usize) -> Option<(f64, [f64; 3])> {
     let (x, y) = ((pixel % CAMERA.width) as f64, (pixel / CAMERA.width) as f64);
     let at = |depth: f64| {
@@ -64,7 +64,7 @@ pub fn hit(pose: &Transform, pixel: usize) -> Option<(f64, [f64; 3])> {
     let (ray, offset) = (minus(at(1.0), at(0.0)), minus(at(0.0), CENTRE));
     let (a, b, c) = (dot(ray, ray), dot(ray, offset), dot(offset, offset) - RADIUS * RADIUS);
     let depth = (-b - (b * b - a * c).sqrt()) / a;
-    (depth > 0.0).then(|| (depth, at(depth)))
+    (dot(unit(minus(CENTRE, at(depth))), unit(ray)) > 0.4).then(|| (depth, at(depth)))
 }
 
 /// The depths and colours of a view. What misses the ball has the depth `backdrop`.
@@ -100,18 +100,16 @@ pub fn scalable(device: &Device) -> TsdfVolume {
     TsdfVolume::scalable(device, settings()).unwrap()
 }
 
-pub fn fused(volume: TsdfVolume, poses: &[Transform]) -> TsdfVolume {
-    fused_before(0.0, volume, poses)
-}
-
-/// With all views. A backdrop that is out of reach clears the space around the ball, which else swells behind its rims.
+/// With views along the axes too, which leave no voxel near the surface unseen.
 pub fn whole(volume: TsdfVolume) -> TsdfVolume {
-    fused_before(1e6, volume, &poses())
+    let place =
+        |side: usize| [0, 1, 2].map(|axis| if axis == side / 2 { [-1.4, 1.4][side % 2] } else { 0.0 });
+    fused(volume, &(0..6).map(|side| looking_from(place(side))).chain(poses()).collect::<Vec<_>>())
 }
 
-fn fused_before(backdrop: f32, mut volume: TsdfVolume, poses: &[Transform]) -> TsdfVolume {
+pub fn fused(mut volume: TsdfVolume, poses: &[Transform]) -> TsdfVolume {
     for pose in poses {
-        let frame = frame(volume.device(), &render(pose, backdrop), volume.settings().color);
+        let frame = frame(volume.device(), &render(pose, 0.0), volume.settings().color);
         assert!(matches!(volume.integrate(&frame, &CAMERA, pose).unwrap(), Integration::Fused { .. }));
     }
     volume

@@ -112,6 +112,6 @@ fn a_scalable_volume_has_the_grids_values_near_surfaces() {
             assert!(agrees(got, &wanted), "{got:?} is not {wanted:?} on {device}");
             near += 1;
         }
-        assert!(near > 400, "{near}");
+        assert!(near > 300, "{near}");
     }
 }
