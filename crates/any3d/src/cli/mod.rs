@@ -4,6 +4,7 @@ mod bench;
 mod content;
 mod convert;
 mod devices;
+mod fuse;
 mod info;
 mod mesh;
 mod parse;
@@ -26,6 +27,8 @@ type Outcome = Result<(), Box<dyn std::error::Error>>;
 enum Command {
     /// Extract the surface at a level of a volume, with marching cubes
     Mesh(Box<mesh::Arguments>),
+    /// Fuse RGB-D frames, or the depths of trained splats, into a mesh
+    Fuse(Box<fuse::Arguments>),
     /// Draw one view of splats, an orbit, or a capture's views, with depth if asked
     Render(Box<render::Arguments>),
     /// Convert splats, a point cloud or a mesh from one format to another
@@ -66,6 +69,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     let mut out = io::stdout().lock();
     let outcome = match Command::try_parse_from(arguments) {
         Ok(Command::Mesh(arguments)) => mesh::run(&arguments, &mut out),
+        Ok(Command::Fuse(arguments)) => fuse::run(&arguments, &mut out),
         Ok(Command::Render(arguments)) => render::run(&arguments, &mut out),
         Ok(Command::Convert(arguments)) => convert::run(&arguments, &mut out),
         Ok(Command::Info(arguments)) => info::run(&arguments, &mut out),
