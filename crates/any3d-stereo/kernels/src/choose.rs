@@ -185,7 +185,9 @@ impl GroupKernel for Choose<'_> {
             for (index, (&sum, slot)) in sums.iter().zip(met).enumerate() {
                 let bid = bid(sum.into(), index as u32);
                 best = best.min(bid);
-                *slot = (*slot).min(if shape.has_column(column - index as i32) { bid } else { NO_BID });
+                let offer = if shape.has_column(column - index as i32) { bid } else { NO_BID };
+                // `min` would become a masked store, which is slow.
+                *slot -= slot.saturating_sub(offer);
             }
             for (index, &sum) in sums.iter().enumerate() {
                 rival = rival.min(if is_rival(index as u32, best & 0xff) { sum.into() } else { u32::MAX });
