@@ -34,18 +34,18 @@ fn on_face(a: Wide, b: Wide, c: Wide) -> (Wide, bool) {
 }
 
 /// Whether the set with this point, and this farthest point in each direction, comes within `reach` of the origin.
-/// Up to `slack` beyond that, the answer may be yes too.
+/// Up to `slack` beyond that, the answer may be yes too. `support` also gets the number of the step.
 #[inline(always)]
-pub(super) fn comes_within(start: Wide, support: impl Fn(Wide) -> Wide, reach: f64, slack: f64) -> bool {
+pub(super) fn comes_within(start: Wide, support: impl Fn(Wide, u32) -> Wide, reach: f64, slack: f64) -> bool {
     // The simplex, in which corners may repeat.
     let (mut nearest, mut a, mut b, mut c) = (start, start, start, start);
     let (near_enough, too_far) =
         ((reach + slack) * (reach + slack), (reach + 0.5 * slack) * (reach + 0.5 * slack));
-    for _ in rolled(MAX_STEPS) {
+    for step in rolled(MAX_STEPS) {
         if nearest.squared() <= near_enough {
             break;
         }
-        let new = support(-nearest);
+        let new = support(-nearest, step);
         let clearance = new.dot(nearest);
         if (clearance > 0.0) & (clearance * clearance > too_far * nearest.squared()) {
             return false;

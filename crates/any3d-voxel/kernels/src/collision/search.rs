@@ -65,6 +65,13 @@ arguments! {
     }
 }
 
+/// The same index, but the compiler cannot tell, so it does not keep all that follows from it in registers throughout
+/// a loop. `turn` changes as that loop runs, and is below 2^31.
+#[inline(always)]
+fn afresh(index: usize, turn: u32) -> usize {
+    (index as u32 + (turn >> 31)) as usize
+}
+
 impl Search<'_> {
     #[inline(always)]
     fn collide(&self, query: usize, target: usize) -> bool {
@@ -86,7 +93,8 @@ impl Search<'_> {
         comes_within(
             offset,
             #[inline(always)]
-            |direction: Wide| {
+            |direction: Wide, step: u32| {
+                let (query, target) = (afresh(query, step), afresh(target, step));
                 offset + self.queries.support(query, direction) - self.targets.support(target, -direction)
             },
             reach,
@@ -142,6 +150,7 @@ impl MapKernel for Search<'_> {
                 break;
             }
             let target = self.tree.order.get((node - leaves) as usize).index() as usize;
+            let (lane, query) = (afresh(lane, node), afresh(query, node));
             node = after(node);
             let is_known = self.report == Report::Targets && self.flags.get(target) != 0;
             if !is_known && self.collide(query, target) {
