@@ -32,6 +32,7 @@ mod orientation;
 mod outliers;
 mod plane;
 mod selection;
+mod spacing;
 mod sums;
 mod transform;
 mod voxel;
@@ -48,6 +49,7 @@ pub use neighbors::{NeighborLists, NeighborRows, Neighborhood};
 pub use outliers::Distance;
 pub use plane::{Plane, PlaneSearch};
 pub use selection::Selection;
+pub use spacing::Spacings;
 pub use sums::Sums;
 pub use transform::Transform;
 

@@ -16,6 +16,7 @@
 //! # Ok::<(), any3d_runtime::Error>(())
 //! ```
 
+mod automatic;
 mod constraint;
 mod estimate;
 mod features;
@@ -26,6 +27,7 @@ mod method;
 mod registration;
 mod rounds;
 
+pub use automatic::{RegisterOptions, register};
 pub use features::{Features, Iss, fpfh, iss_keypoints, match_features, shot};
 pub use filterreg::{FilterReg, SoftRegistration};
 pub use global::{FastGlobal, Ransac};

@@ -18,6 +18,9 @@ pub enum Status {
     NoCorrespondences,
     /// Some motion hardly changes the error, as sliding along a plane does, so the pose is arbitrary along it.
     Degenerate,
+    /// The surfaces cross more than they coincide, so the pose is probably wrong. Only [`register`](crate::register)
+    /// checks this.
+    PoorFit,
 }
 
 impl fmt::Display for Status {
@@ -27,6 +30,7 @@ impl fmt::Display for Status {
             Self::IterationLimit => "iteration limit",
             Self::NoCorrespondences => "no correspondences",
             Self::Degenerate => "degenerate",
+            Self::PoorFit => "poor fit",
         })
     }
 }

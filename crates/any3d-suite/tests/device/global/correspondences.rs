@@ -1,7 +1,7 @@
 //! Fast global registration and RANSAC, on correspondences of which a known share is wrong.
 
-use any3d::cloud::{PointCloud, Transform};
-use any3d::register::{FastGlobal, Ransac, Registration, Status};
+use any3d::cloud::{Index, Neighborhood, PointCloud, Transform};
+use any3d::register::{FastGlobal, Ransac, Registration, Status, fpfh};
 use any3d::runtime::{Buffer, Device, Result};
 use any3d_device::Random;
 
@@ -136,4 +136,24 @@ fn bad_arguments_are_named() {
         let message = result.unwrap_err().to_string();
         assert!(message.starts_with(start), "{message}");
     }
+}
+
+#[test]
+fn features_give_the_correspondences() {
+    let (device, near) = (cpu(), Neighborhood::hybrid(0.4, 100));
+    let describe = |points: &[[f64; 3]], inside: [f64; 3]| {
+        let cloud = single(&device, points).with_estimated_normals(Neighborhood::nearest(20)).unwrap();
+        let cloud = cloud.with_normals_toward(inside).unwrap().voxel_down_sample(0.08).unwrap();
+        (fpfh(&Index::new(&cloud).unwrap(), near).unwrap(), cloud)
+    };
+    let (of_source, source) = describe(&potato(8000, 1), [0.0; 3]);
+    let (of_target, target) = describe(&moved(&potato(8000, 2), truth()), truth().translation());
+    let fast = FastGlobal::default().align_features(&source, &target, &of_source, &of_target);
+    assert_near(&fast.unwrap(), truth(), [0.0; 3], 0.03, 2.0);
+    for ransac in [Ransac::new(0.1), Ransac::new(0.1).mutual(true)] {
+        let found = ransac.align_features(&source, &target, &of_source, &of_target).unwrap();
+        assert_near(&found, truth(), [0.0; 3], 0.03, 2.0);
+    }
+    let swapped = Ransac::new(0.1).align_features(&source, &target, &of_target, &of_source);
+    assert!(swapped.unwrap_err().to_string().starts_with("`source_features` has"));
 }
