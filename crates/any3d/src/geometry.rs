@@ -1,4 +1,4 @@
-//! Moves clouds between files and devices.
+//! Moves clouds, meshes and line sets between files and devices.
 //!
 //! ```
 //! use any3d::cloud::PointCloud;
@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use crate::cloud::{Attribute, ElementType, PointCloud, Vectors};
 use crate::formats::{self, AttributeValues, Geometry, Positions};
+use crate::mesh::{LineSet, TriangleMesh};
 use crate::{Device, Result, runtime};
 
 macro_rules! attribute_copies {
@@ -77,4 +78,70 @@ pub fn read_cloud(device: &Device, path: impl AsRef<Path>) -> Result<PointCloud>
 /// Writes a cloud in the format that the file's extension names.
 pub fn write_cloud(path: impl AsRef<Path>, cloud: &PointCloud) -> Result<()> {
     Ok(formats::write_geometry(path, &download_cloud(cloud)?)?)
+}
+
+/// Copies the vertices and the faces to a device.
+pub fn upload_mesh(device: &Device, geometry: &Geometry) -> runtime::Result<TriangleMesh> {
+    TriangleMesh::new(upload_cloud(device, geometry)?, device.upload(&geometry.faces)?)
+}
+
+/// Copies a mesh to the host, without the normals of its faces.
+pub fn download_mesh(mesh: &TriangleMesh) -> runtime::Result<Geometry> {
+    let mut geometry = download_cloud(mesh.vertices())?;
+    geometry.faces = mesh.faces().download()?;
+    Ok(geometry)
+}
+
+/// Reads a mesh onto a device. That of a cloud's file has no faces.
+pub fn read_mesh(device: &Device, path: impl AsRef<Path>) -> Result<TriangleMesh> {
+    Ok(upload_mesh(device, &formats::read_geometry(path)?)?)
+}
+
+/// Writes a mesh in the format that the file's extension names.
+///
+/// ```
+/// use any3d::{Device, geometry, mesh::shapes};
+///
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("brick.obj");
+/// let device = Device::open_default()?;
+/// geometry::write_mesh(&path, &shapes::cuboid(&device, [1.0, 2.0, 3.0])?)?;
+/// assert_eq!(geometry::read_mesh(&device, &path)?.volume()?, 6.0);
+/// # Ok::<(), any3d::Error>(())
+/// ```
+pub fn write_mesh(path: impl AsRef<Path>, mesh: &TriangleMesh) -> Result<()> {
+    Ok(formats::write_geometry(path, &download_mesh(mesh)?)?)
+}
+
+/// Copies the vertices and the lines to a device.
+pub fn upload_lines(device: &Device, geometry: &Geometry) -> runtime::Result<LineSet> {
+    LineSet::new(upload_cloud(device, geometry)?, device.upload(&geometry.lines)?)
+}
+
+/// Copies a line set to the host, without the colours of its lines.
+pub fn download_lines(lines: &LineSet) -> runtime::Result<Geometry> {
+    let mut geometry = download_cloud(lines.points())?;
+    geometry.lines = lines.lines().download()?;
+    Ok(geometry)
+}
+
+/// Reads a line set onto a device.
+pub fn read_lines(device: &Device, path: impl AsRef<Path>) -> Result<LineSet> {
+    Ok(upload_lines(device, &formats::read_geometry(path)?)?)
+}
+
+/// Writes a line set in the format that the file's extension names.
+///
+/// ```
+/// use any3d::{Device, geometry, mesh::LineSet};
+///
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("rod.ply");
+/// let device = Device::open_default()?;
+/// geometry::write_lines(&path, &LineSet::upload(&device, &[[0.0; 3], [1.0; 3]], &[[1, 0]])?)?;
+/// assert_eq!(geometry::read_lines(&device, &path)?.ends(0)?, [[1.0; 3], [0.0; 3]]);
+/// # Ok::<(), any3d::Error>(())
+/// ```
+pub fn write_lines(path: impl AsRef<Path>, lines: &LineSet) -> Result<()> {
+    Ok(formats::write_geometry(path, &download_lines(lines)?)?)
 }
