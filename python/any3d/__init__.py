@@ -48,7 +48,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> ModuleType:
-    # These import PyTorch, so they wait until they are used.
-    if name in ("splat", "train"):
+    # These import NumPy or PyTorch, so they wait until they are used.
+    if name in ("cloud", "mesh", "register", "splat", "train"):
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from any3d._libraries import library_of
 from any3d._libraries.base import Library, private_queue
 from any3d._native import Table
 
+_N = TypeVar("_N")
+_R = TypeVar("_R", bound="Resident[Any]")
 _NUMPY = library_of("array", numpy.empty(0))
 _NEED_FLOAT64 = ("float64", "float96", "float128", "int32", "uint32", "int64", "uint64")
 
@@ -48,6 +51,15 @@ class Home:
         elif device in (None, "auto", self.location.partition(":")[0]):
             device = self.location
         self.queue = private_queue(device, arrays_on_host=False)
+
+    def changed(self, device: Any, like: Any) -> Home:
+        """With another device, or results like another array. One on a GPU brings its device."""
+        home = copy.copy(self) if like is None else Home("like", like)
+        if device is not None:
+            home.queue = private_queue(home.library.device_name(device), arrays_on_host=False)
+        elif like is None or home.location == "cpu":
+            home.queue = self.queue
+        return home
 
     def give(self, table: Table | None) -> Any:
         """A copy of the table that is the caller's own."""
@@ -115,3 +127,37 @@ class Home:
         if width and table.shape[1:] != (width,):
             raise ValueError(f"`{name}` must have the shape (N, {width}), not {table.shape}")
         return table
+
+
+class Resident(Generic[_N]):
+    """Something that lives on a device and never changes, so that a copy is the thing itself."""
+
+    _native: _N
+    _home: Home
+
+    @classmethod
+    def _of(cls: type[_R], native: Any, home: Home) -> _R:
+        made = object.__new__(cls)
+        made._native, made._home = native, home
+        return made
+
+    @property
+    def device(self) -> str:
+        """The device that holds it, such as "cuda:0"."""
+        return self._home.queue.device
+
+    def __deepcopy__(self: _R, memo: object) -> _R:
+        return self
+
+
+def matrix(name: str, transform: Any) -> Any:
+    """The rows of a 4 x 4 matrix, which is the identity if it is None."""
+    rows = numpy.eye(4) if transform is None else numbers(name, transform, 4, 4)
+    if not numpy.isfinite(rows).all():
+        raise ValueError(f"`{name}` must be finite")
+    return rows.tolist()
+
+
+def check_type(name: str, value: object, wanted: type) -> None:
+    if not isinstance(value, wanted):
+        raise TypeError(f"`{name}` must be a {wanted.__name__}, not {type(value).__name__}")

@@ -30,7 +30,10 @@ mod _native {
         array::Array,
         error::DeviceError,
         files::{read_splats, read_volume, write_mesh, write_splats},
-        geometry::{Cloud, Contents, Index, Registration, Selection, Survey, Table},
+        geometry::{
+            Cloud, Contents, Features, Index, Lines, Registration, Selection, Survey, Table, Triangles,
+            register_fast, register_filterreg, register_ransac,
+        },
         queue::{Queue, survey},
         run_command,
         splat::{

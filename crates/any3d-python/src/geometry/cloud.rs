@@ -1,17 +1,14 @@
 //! A point cloud.
 
-use any3d::cloud::{Aabb, Attribute, ElementType, Obb, PointCloud, Transform};
+use any3d::cloud::{Aabb, Attribute, ElementType, Obb, PlaneSearch, PointCloud, Transform};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
 use super::selection::Selection;
 use super::table::{Table, rows_if_any};
-use super::{Matrix, count, work};
+use super::{Matrix, Rotation, Vector, count, work};
 use crate::dlpack::DataType;
 use crate::error::Result;
-
-type Vector = [f64; 3];
-type Rotation = [Vector; 3];
 
 const ELEMENT_TYPES: [(ElementType, DataType); 10] = [
     (ElementType::U8, DataType::U8),
@@ -111,6 +108,26 @@ impl Cloud {
 
     fn transformed(&self, py: Python<'_>, transform: Matrix) -> Result<Self> {
         work(py, || Ok(Self(self.0.transformed(&Transform::from_matrix(transform)?)?)))
+    }
+
+    fn merged(&self, py: Python<'_>, other: &Self) -> Result<Self> {
+        work(py, || Ok(Self(self.0.merged(&other.0)?)))
+    }
+
+    fn painted(&self, py: Python<'_>, color: [f32; 3]) -> Result<Self> {
+        work(py, || Ok(Self(self.0.painted(color)?)))
+    }
+
+    fn segment_plane(
+        &self,
+        py: Python<'_>,
+        distance: f64,
+        iterations: i64,
+        seed: u64,
+    ) -> Result<Option<([f64; 4], Selection)>> {
+        let mut search = PlaneSearch::new(distance);
+        (search.iterations, search.seed) = (count("iterations", iterations)?, seed);
+        work(py, || Ok(self.0.segment_plane(&search)?.map(|it| (it.equation, Selection(it.inliers)))))
     }
 
     fn bounds(&self, py: Python<'_>) -> Result<Option<(Vector, Vector)>> {

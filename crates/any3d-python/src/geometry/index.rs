@@ -1,6 +1,7 @@
 //! Neighbour search, and all that is made of it.
 
-use any3d::cloud::{self, Distance, Neighborhood};
+use any3d::cloud::{self, Distance, NeighborRows, Neighborhood};
+use any3d::register::{Iss, iss_keypoints};
 use any3d::runtime::Error as RuntimeError;
 use pyo3::prelude::*;
 
@@ -22,6 +23,16 @@ pub fn neighborhood(reach: Reach) -> Result<Neighborhood> {
     }
 }
 
+/// The indices, their squared distances, and the number in each row.
+pub fn row_tables(rows: NeighborRows) -> [Table; 3] {
+    let shape = vec![rows.counts.len(), rows.width];
+    [
+        Table::shaped(rows.indices.into(), shape.clone(), DataType::I32),
+        Table::shaped(rows.squared_distances.into(), shape, DataType::F32),
+        rows.counts.into(),
+    ]
+}
+
 /// A cloud, ready for searches.
 #[pyclass(frozen, module = "any3d._native")]
 pub struct Index(pub cloud::Index);
@@ -33,15 +44,8 @@ impl Index {
         work(py, || Ok(Self(cloud::Index::new(&cloud.0)?)))
     }
 
-    /// The indices, their squared distances, and the number in each row.
     fn nearest(&self, py: Python<'_>, queries: &Cloud, k: i64, radius: Option<f64>) -> Result<[Table; 3]> {
-        let rows = work(py, || Ok(self.0.nearest(&queries.0, count("k", k)?, radius)?))?;
-        let shape = vec![queries.0.len(), rows.width];
-        Ok([
-            Table::shaped(rows.indices.into(), shape.clone(), DataType::I32),
-            Table::shaped(rows.squared_distances.into(), shape, DataType::F32),
-            rows.counts.into(),
-        ])
+        work(py, || Ok(row_tables(self.0.nearest(&queries.0, count("k", k)?, radius)?)))
     }
 
     /// The indices, their squared distances, and where each query's list starts.
@@ -71,6 +75,33 @@ impl Index {
     ) -> Result<Selection> {
         let distance = if is_squared { Distance::Squared } else { Distance::Plain };
         work(py, || Ok(Selection(self.0.statistical_inliers(count("k", k)?, std_ratio, distance)?)))
+    }
+
+    fn consistent_normals(&self, py: Python<'_>, k: i64) -> Result<Table> {
+        work(py, || Ok(self.0.consistent_normals(count("k", k)?)?.into()))
+    }
+
+    fn gaussian_filtered(&self, py: Python<'_>, reach: Reach, sigma: f64) -> Result<Cloud> {
+        work(py, || Ok(Cloud(self.0.gaussian_filtered(neighborhood(reach)?, sigma)?)))
+    }
+
+    fn farthest_points(&self, py: Python<'_>, points: i64, start: i64) -> Result<Selection> {
+        work(py, || Ok(Selection(self.0.farthest_points(count("count", points)?, count("start", start)?)?)))
+    }
+
+    fn iss_keypoints(
+        &self,
+        py: Python<'_>,
+        radii: (Option<f64>, Option<f64>),
+        gammas: (f64, f64),
+        min_neighbors: i64,
+        max_neighbors: Option<i64>,
+    ) -> Result<Selection> {
+        let mut iss = Iss::default();
+        ((iss.salient_radius, iss.non_max_radius), (iss.gamma_21, iss.gamma_32)) = (radii, gammas);
+        iss.min_neighbors = count("min_neighbors", min_neighbors)?;
+        iss.max_neighbors = max_neighbors.map(|most| count("max_neighbors", most)).transpose()?;
+        work(py, || Ok(Selection(iss_keypoints(&self.0, &iss)?)))
     }
 
     /// The labels, and the number of clusters.

@@ -1,8 +1,12 @@
 //! Clouds, meshes and line sets, which stay on any3d's own queue of their device between calls.
 
 mod cloud;
+mod features;
 mod files;
+mod global;
 mod index;
+mod lines;
+mod mesh;
 mod register;
 mod selection;
 mod table;
@@ -10,8 +14,12 @@ mod transfer;
 
 use any3d::runtime::Error as RuntimeError;
 pub use cloud::Cloud;
+pub use features::Features;
 pub use files::{Contents, Survey};
+pub use global::{register_fast, register_filterreg, register_ransac};
 pub use index::Index;
+pub use lines::Lines;
+pub use mesh::Triangles;
 use pyo3::prelude::*;
 pub use register::Registration;
 pub use selection::Selection;
@@ -19,6 +27,8 @@ pub use table::Table;
 
 use crate::error::Result;
 
+type Vector = [f64; 3];
+type Rotation = [Vector; 3];
 /// A 4 x 4 matrix by rows.
 type Matrix = [[f64; 4]; 4];
 

@@ -52,36 +52,46 @@ struct IcpOptions {
     rmse_change: f64,
 }
 
-impl IcpOptions {
-    fn loss(&self) -> Result<Loss> {
-        let scale = self.loss_scale.unwrap_or(0.0);
-        let losses = [
-            ("l2", Loss::L2),
-            ("l1", Loss::L1),
-            ("huber", Loss::Huber(scale)),
-            ("cauchy", Loss::Cauchy(scale)),
-            ("geman_mcclure", Loss::GemanMcClure(scale)),
-            ("tukey", Loss::Tukey(scale)),
-        ];
-        let loss = choose("loss", &self.loss, &losses)?;
-        if matches!(loss, Loss::L2 | Loss::L1) == self.loss_scale.is_some() {
-            let problem = if self.loss_scale.is_some() { "means nothing to" } else { "must be given for" };
-            return Err(RuntimeError::argument("loss_scale", format!("{problem} {:?}", self.loss)).into());
-        }
-        Ok(loss)
+pub fn loss(name: &str, given_scale: Option<f64>) -> Result<Loss> {
+    let scale = given_scale.unwrap_or(0.0);
+    let losses = [
+        ("l2", Loss::L2),
+        ("l1", Loss::L1),
+        ("huber", Loss::Huber(scale)),
+        ("cauchy", Loss::Cauchy(scale)),
+        ("geman_mcclure", Loss::GemanMcClure(scale)),
+        ("tukey", Loss::Tukey(scale)),
+    ];
+    let loss = choose("loss", name, &losses)?;
+    if matches!(loss, Loss::L2 | Loss::L1) == given_scale.is_some() {
+        let problem = if given_scale.is_some() { "means nothing to" } else { "must be given for" };
+        return Err(RuntimeError::argument("loss_scale", format!("{problem} {name:?}")).into());
     }
+    Ok(loss)
+}
 
+/// The method of this name. The two that have a parameter are given with it.
+pub fn method(name: &str, generalized: Method, colored: Method) -> Result<Method> {
+    let methods = [
+        ("point_to_point", Method::PointToPoint),
+        ("point_to_plane", Method::PointToPlane),
+        ("symmetric", Method::Symmetric),
+        ("generalized", generalized),
+        ("colored", colored),
+    ];
+    choose("method", name, &methods)
+}
+
+impl IcpOptions {
     fn icp(&self) -> Result<Icp> {
-        let methods = [
-            ("point_to_point", Method::PointToPoint),
-            ("point_to_plane", Method::PointToPlane),
-            ("symmetric", Method::Symmetric),
-            ("generalized", Method::Generalized { epsilon: self.epsilon }),
-            ("colored", Method::Colored { lambda_geometric: self.lambda_geometric }),
-        ];
+        let Self { epsilon, lambda_geometric, .. } = *self;
         Ok(Icp::new(self.max_distance)
-            .method(choose("method", &self.method, &methods)?)
-            .loss(self.loss()?)
+            .method(method(
+                &self.method,
+                Method::Generalized { epsilon },
+                Method::Colored { lambda_geometric },
+            )?)
+            .loss(loss(&self.loss, self.loss_scale)?)
             .initial(Transform::from_matrix(self.initial)?)
             .max_iterations(count("max_iterations", self.max_iterations)?)
             .tolerances(self.fitness_change, self.rmse_change))

@@ -21,7 +21,9 @@ impl Selection {
 
     #[staticmethod]
     fn from_mask(py: Python<'_>, mask: &Table) -> Result<Self> {
-        mask.check_type("mask", DataType::U8)?;
+        if mask.data_type != DataType::U8 {
+            mask.check_type("mask", DataType::BOOL)?;
+        }
         let [_] = mask.shape[..] else { return Err(mask.wrong_shape("mask", "(N)").into()) };
         work(py, || Ok(Self(cloud::Selection::from_mask(&*mask.buffer()?)?)))
     }

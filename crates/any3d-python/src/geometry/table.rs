@@ -3,13 +3,14 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use any3d::cloud::Transform;
 use any3d::runtime::{Element, Error as RuntimeError, In};
 use any3d::{Buffer, Device};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyTuple};
 
-use super::{transfer, work};
+use super::{Matrix, transfer, work};
 use crate::array::Array;
 use crate::dlpack::{DataType, Tensor};
 use crate::error::Result;
@@ -100,7 +101,7 @@ impl Table {
     /// The same bytes as a buffer of `T`, which they must fill. They are copied unless they are one.
     pub fn buffer<T: Element>(&self) -> Result<Arc<Buffer<T>>> {
         let stored: Arc<dyn Any + Send + Sync> = self.stored.clone();
-        stored.downcast().or_else(|_| Ok(transfer::joined(self.device(), &[self.bytes()])?.cast().into()))
+        stored.downcast().or_else(|_| Ok(transfer::copied(self.device(), self.bytes())?.cast().into()))
     }
 
     /// The rows, or an error that names the argument.
@@ -165,6 +166,11 @@ impl Table {
         work(py, || transfer::export(self, to))
     }
 
+    /// Unit normals after a map.
+    fn turned(&self, py: Python<'_>, transform: Matrix) -> Result<Self> {
+        work(py, || Ok(Transform::from_matrix(transform)?.turn_normals(&*self.rows("normals")?)?.into()))
+    }
+
     /// The table on the device of a private queue.
     fn moved(&self, py: Python<'_>, to: &Queue) -> Result<Self> {
         if self.device_name() == to.device.info().id() {
@@ -172,17 +178,5 @@ impl Table {
         }
         let bytes = work(py, || Ok(to.device.upload(&self.device().download(self.bytes())?)?))?;
         Ok(Self::of_bytes(bytes, self.shape.clone(), self.data_type))
-    }
-
-    /// These rows, and then the other's.
-    fn joined(&self, py: Python<'_>, other: &Self) -> Result<Self> {
-        other.check_type("other", self.data_type)?;
-        if self.shape.is_empty() || self.shape.get(1..) != other.shape.get(1..) {
-            return Err(other.wrong_shape("other", "of the first rows").into());
-        }
-        self.device().check_owns("other", &other.bytes())?;
-        let bytes = work(py, || transfer::joined(self.device(), &[self.bytes(), other.bytes()]))?;
-        let shape = [&[self.shape[0] + other.shape[0]], &self.shape[1..]].concat();
-        Ok(Self::of_bytes(bytes, shape, self.data_type))
     }
 }

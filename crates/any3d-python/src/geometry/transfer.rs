@@ -25,14 +25,11 @@ fn copy(device: &Device, from: In<u8>, to: Out<u8>) -> Result<()> {
     }?)
 }
 
-/// A buffer with the parts one after the other.
-pub fn joined(device: &Device, parts: &[In<u8>]) -> Result<Buffer<u8>> {
-    let (mut whole, mut start) = (device.allocate(parts.iter().map(In::len).sum())?, 0);
-    for &part in parts {
-        copy(device, part, whole.out().slice(start..start + part.len()))?;
-        start += part.len();
-    }
-    Ok(whole)
+/// A new buffer with these bytes.
+pub fn copied(device: &Device, bytes: In<u8>) -> Result<Buffer<u8>> {
+    let mut buffer = device.allocate(bytes.len())?;
+    copy(device, bytes, buffer.out())?;
+    Ok(buffer)
 }
 
 /// A copy of an array that is ready on `source`, or else on its GPU's default stream.
@@ -86,7 +83,7 @@ pub fn export(table: &Table, to: &Queue) -> Result<Array> {
     }
     home.synchronize()?;
     // SAFETY: the table is this GPU's, is finished and never changes, and the copy is waited for.
-    let bytes = joined(&device, &[unsafe { device.adopt(values.address(), values.len()) }]);
+    let bytes = copied(&device, unsafe { device.adopt(values.address(), values.len()) });
     device.synchronize()?;
     to.give(bytes?, table.shape.clone(), table.data_type)
 }

@@ -18,11 +18,6 @@ def floats(values: Any) -> Floats:
     return numpy.array(values, numpy.float32)
 
 
-def check_type(name: str, value: object, wanted: type) -> None:
-    if not isinstance(value, wanted):
-        raise TypeError(f"`{name}` must be a {wanted.__name__}, not {type(value).__name__}")
-
-
 class Copyable:
     """Every copy is independent. It shares the tables on the device, which never change."""
 

@@ -38,18 +38,11 @@ def if_complete(vectors: Table, rows: Table) -> Table | None:
 
 def turned(normals: Table, matrix: Doubles) -> Table:
     """Unit normals after a map."""
-    return or_empty(Cloud(normals, normals).transformed(matrix.tolist()).normals)
+    return normals.turned(matrix.tolist()) if normals else normals
 
 
-def uniform(color: Any, count: int) -> Table:
-    return Vector3fVector._take("color", numpy.tile(floats(numbers("color", color, 3)), (count, 1)))
-
-
-def joined(first: Table, first_rows: Table, second: Table, second_rows: Table) -> Table:
-    """A member of the sum of two geometries, which has it only if both do."""
-    if len(first) == len(first_rows) and len(second) == len(second_rows):
-        return first.joined(second)
-    return first.joined(second) if len(first) == len(second) == 0 else Vector3fVector._empty()
+def uniform(color: Any, points: Table) -> Table:
+    return or_empty(Cloud(points).painted(numbers("color", color, 3).tolist()).colors)
 
 
 class Geometry(Copyable):
@@ -84,7 +77,7 @@ class Geometry3D(Geometry):
     """Its moves change it in place, and return it."""
 
     def _positions(self) -> Table:
-        raise NotImplementedError
+        raise TypeError(f"a {type(self).__name__} has no points")
 
     def _move(self, matrix: Doubles, turns_normals: bool) -> None:
         raise NotImplementedError

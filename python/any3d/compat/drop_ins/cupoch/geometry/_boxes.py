@@ -15,8 +15,6 @@ from ._base import Doubles, Geometry3D
 _CORNERS = numpy.array(
     [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1), (0, 1, 1), (1, 0, 1), (1, 1, 0)]
 )
-EDGES = [(0, 1), (1, 7), (7, 2), (2, 0), (3, 6), (6, 4), (4, 5), (5, 3), (0, 3), (1, 6), (7, 4), (2, 5)]
-"""Between the corners that `get_box_points` gives."""
 
 
 class Box(Geometry3D):

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import copy
-from math import inf
+from math import inf, sqrt
 from typing import Any
 
 import numpy
 
-from any3d._home import numbers
+from any3d._home import check_type, numbers
 from any3d._native import Cloud, Index, Selection, Table
 
 from .. import _absent
-from .._values import check_type
+from .._values import Floats, floats
 from ..utility import BoolVector, IntVector, ULongVector, Vector3fVector
 from ..utility._vectors import Member
-from ._base import Doubles, Geometry3D, if_complete, joined, or_empty, turned, uniform
+from ._base import Doubles, Geometry3D, if_complete, or_empty, turned, uniform
 from ._boxes import Box, OrientedBoundingBox
 from ._search import KDTreeSearchParam, KDTreeSearchParamKNN, reach
 
@@ -67,10 +67,7 @@ class PointCloud(Geometry3D):
     def __iadd__(self, other: PointCloud) -> PointCloud:
         if not isinstance(other, PointCloud):
             return NotImplemented
-        self._normals = joined(self._normals, self._points, other._normals, other._points)
-        self._colors = joined(self._colors, self._points, other._colors, other._points)
-        self._points = self._points.joined(other._points)
-        return self
+        return self._become(self._native().merged(other._native()))
 
     def has_points(self) -> bool:
         return len(self._points) > 0
@@ -86,13 +83,13 @@ class PointCloud(Geometry3D):
         return self
 
     def paint_uniform_color(self, color: Any) -> PointCloud:
-        self._colors = uniform(color, len(self._points))
+        self._colors = uniform(color, self._points)
         return self
 
     def get_oriented_bounding_box(self) -> OrientedBoundingBox:
         return OrientedBoundingBox._around(Cloud(self._points))
 
-    def select_by_index(self, indices: ULongVector, invert: bool = False) -> PointCloud:
+    def select_by_index(self, indices: ULongVector | Any, invert: bool = False) -> PointCloud:
         table = ULongVector._take("indices", indices)
         return self._selected(Selection.from_indices(table, len(self._points)), invert)
 
@@ -108,7 +105,7 @@ class PointCloud(Geometry3D):
             raise ValueError(f"`axis_no` must be 0, 1 or 2, not {axis_no}")
         low, high = [-inf] * 3, [inf] * 3
         # Rounded as the points were, so that one on a bound is kept.
-        low[axis_no], high[axis_no] = numpy.float32([min_bound, max_bound]).tolist()
+        low[axis_no], high[axis_no] = floats([min_bound, max_bound]).tolist()
         return self._selected(Cloud(self._points).inside(low, high))
 
     def voxel_down_sample(self, voxel_size: float) -> PointCloud:
@@ -116,6 +113,16 @@ class PointCloud(Geometry3D):
 
     def uniform_down_sample(self, every_k_points: int) -> PointCloud:
         return self._selected(Cloud(self._points).every(every_k_points))
+
+    def gaussian_filter(
+        self, search_radius: float, sigma2: float, num_max_search_points: int = 50
+    ) -> PointCloud:
+        if not sigma2 > 0:
+            raise ValueError(f"`sigma2` must be positive, not {sigma2}")
+        index = Index(self._native())
+        return PointCloud()._become(
+            index.gaussian_filtered((num_max_search_points, search_radius), sqrt(sigma2))
+        )
 
     def remove_none_finite_points(self, remove_nan: bool = True, remove_infinite: bool = True) -> PointCloud:
         """Changes the cloud in place, unlike the other filters."""
@@ -150,3 +157,14 @@ class PointCloud(Geometry3D):
     ) -> IntVector:
         """Each point's cluster, or -1. All neighbours count, whatever `max_edges` is."""
         return IntVector._of(Index(Cloud(self._points)).dbscan(eps, min_points)[0])
+
+    def segment_plane(
+        self, distance_threshold: float, ransac_n: int, num_iterations: int
+    ) -> tuple[Floats, ULongVector]:
+        """The plane's equation and its inliers, or zeros and none. Each trial is through three points."""
+        if ransac_n < 3:
+            raise ValueError(f"`ransac_n` must be at least 3, not {ransac_n}")
+        found = Cloud(self._points).segment_plane(distance_threshold, num_iterations, 0)
+        if found is None:
+            return floats([0, 0, 0, 0]), ULongVector()
+        return floats(found[0]), ULongVector._of(found[1].indices)

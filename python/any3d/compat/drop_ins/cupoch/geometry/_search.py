@@ -6,10 +6,9 @@ import enum
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from any3d._home import numbers, on_host
+from any3d._home import check_type, numbers, on_host
 from any3d._native import Cloud, Index
 
-from .._values import check_type
 from ..utility import HostFloatVector, HostIntVector, Vector3fVector
 from ._base import Geometry3D
 

@@ -9,11 +9,11 @@ from typing import Any, ClassVar
 
 import numpy
 
-from any3d._home import numbers, on_host
+from any3d._home import check_type, matrix, on_host
 from any3d._icp import IcpOptions
 from any3d._native import Cloud, Index, Registration
 
-from .._values import Floats, check_type, floats
+from .._values import Floats, floats
 from ..geometry import PointCloud
 from ._results import RegistrationResult
 
@@ -32,10 +32,6 @@ class TransformationEstimationType(enum.IntEnum):
     SymmetricMethod = 3
     ColoredICP = 4
     GeneralizedICP = 5
-
-
-def pose(init: Any) -> Any:
-    return (numpy.eye(4) if init is None else numbers("init", init, 4, 4)).tolist()
 
 
 def native(name: str, cloud: PointCloud) -> Cloud:
@@ -70,7 +66,7 @@ class TransformationEstimation:
 
     def compute_transformation(self, source: PointCloud, target: PointCloud, corres: Any) -> Floats:
         """One step of ICP with (N, 2) pairs of indices."""
-        options = IcpOptions(inf, pose(None), max_iterations=1, **self._options())
+        options = IcpOptions(inf, matrix("init", None), max_iterations=1, **self._options())
         return floats(Registration.icp_of_pairs(*_paired(source, target, corres), options).transform)
 
     def _squares(self, gaps: Any, source: Cloud, target: Cloud) -> Any:
@@ -138,7 +134,7 @@ def _align(
     check_type("criteria", criteria, ICPConvergenceCriteria)
     options = IcpOptions(
         max_distance,
-        pose(init),
+        matrix("init", init),
         max_iterations=criteria.max_iteration,
         fitness_change=criteria.relative_fitness,
         rmse_change=criteria.relative_rmse,
