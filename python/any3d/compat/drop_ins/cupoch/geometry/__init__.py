@@ -1,9 +1,12 @@
 """Clouds, meshes, line sets, their boxes and neighbour search."""
 
 from .. import _absent
+from . import keypoint
 from ._base import Geometry, Geometry3D
 from ._boxes import AxisAlignedBoundingBox, OrientedBoundingBox
 from ._cloud import PointCloud
+from ._lines import LineSet
+from ._mesh import FilterScope, MeshBase, SimplificationContraction, TriangleMesh
 from ._rotations import (
     get_rotation_matrix_from_axis_angle,
     get_rotation_matrix_from_quaternion,
@@ -16,16 +19,30 @@ from ._rotations import (
 )
 from ._search import KDTreeFlann, KDTreeSearchParam, KDTreeSearchParamKNN, KDTreeSearchParamRadius
 
+All, Color, Normal, Vertex = FilterScope
+Average, Quadric = SimplificationContraction
+
 __all__ = [
+    "All",
+    "Average",
     "AxisAlignedBoundingBox",
+    "Color",
+    "FilterScope",
     "Geometry",
     "Geometry3D",
     "KDTreeFlann",
     "KDTreeSearchParam",
     "KDTreeSearchParamKNN",
     "KDTreeSearchParamRadius",
+    "LineSet",
+    "MeshBase",
+    "Normal",
     "OrientedBoundingBox",
     "PointCloud",
+    "Quadric",
+    "SimplificationContraction",
+    "TriangleMesh",
+    "Vertex",
     "get_rotation_matrix_from_axis_angle",
     "get_rotation_matrix_from_quaternion",
     "get_rotation_matrix_from_xyz",
@@ -34,6 +51,7 @@ __all__ = [
     "get_rotation_matrix_from_yzx",
     "get_rotation_matrix_from_zxy",
     "get_rotation_matrix_from_zyx",
+    "keypoint",
 ]
 
 __getattr__ = _absent.names(

@@ -1,7 +1,7 @@
 """Files of clouds and meshes, and ROS messages."""
 
 from .. import _absent
-from ._files import read_point_cloud, write_point_cloud
+from ._files import read_point_cloud, read_triangle_mesh, write_point_cloud, write_triangle_mesh
 from ._ros import PointCloud2MsgInfo, PointField, create_from_pointcloud2_msg, create_to_pointcloud2_msg
 
 __all__ = [
@@ -10,7 +10,9 @@ __all__ = [
     "create_from_pointcloud2_msg",
     "create_to_pointcloud2_msg",
     "read_point_cloud",
+    "read_triangle_mesh",
     "write_point_cloud",
+    "write_triangle_mesh",
 ]
 
 __getattr__ = _absent.names(

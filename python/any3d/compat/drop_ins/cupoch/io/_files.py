@@ -6,12 +6,12 @@ import os
 import warnings
 from typing import TypeAlias
 
-from any3d._native import Cloud, Contents
+from any3d._home import check_type
+from any3d._native import Cloud, Contents, Triangles
 
 from .. import utility
 from .._device import home
-from .._values import check_type
-from ..geometry import PointCloud
+from ..geometry import PointCloud, TriangleMesh
 
 _Path: TypeAlias = str | os.PathLike[str]
 
@@ -68,3 +68,26 @@ def write_point_cloud(
 ) -> bool:
     check_type("pointcloud", pointcloud, PointCloud)
     return _write(filename, Contents(pointcloud._native()), write_ascii, compressed)
+
+
+def read_triangle_mesh(filename: _Path, print_progress: bool = False) -> TriangleMesh:
+    if (contents := _read(filename)) is None:
+        return TriangleMesh()
+    return TriangleMesh()._become(Triangles(vertices(contents), contents.faces(home().queue)))
+
+
+def write_triangle_mesh(
+    filename: _Path,
+    mesh: TriangleMesh,
+    write_ascii: bool = False,
+    compressed: bool = False,
+    write_vertex_normals: bool = True,
+    write_vertex_colors: bool = True,
+    write_triangle_uvs: bool = True,
+    print_progress: bool = False,
+) -> bool:
+    check_type("mesh", mesh, TriangleMesh)
+    cloud = mesh._cloud()
+    cloud = cloud if write_vertex_normals else cloud.with_normals(None)
+    cloud = cloud if write_vertex_colors else cloud.with_colors(None)
+    return _write(filename, Contents(cloud, faces=mesh._triangles), write_ascii, compressed)

@@ -54,3 +54,18 @@ class RegistrationResult(Copyable):
             f"and correspondence_set size of {len(self.correspondence_set)}"
             "\nAccess transformation to get result."
         )
+
+
+class FilterRegResult(Copyable):
+    transformation = Small(4, 4)
+
+    def __init__(self, other: FilterRegResult | None = None) -> None:
+        self.transformation, self.likelihood = numpy.eye(4), 0.0
+        if other is not None:
+            self._assign(other)
+
+    def __repr__(self) -> str:
+        return (
+            f"registration::FilterRegResult with likelihood = {self.likelihood:f}"
+            "\nAccess transformation to get result."
+        )
