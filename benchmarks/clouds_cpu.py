@@ -26,7 +26,9 @@ THREADS = int(os.environ["OMP_NUM_THREADS"])
 pipeline = open3d.pipelines.registration
 
 
-def compare(name: str, ours: Callable[[], object], theirs: Callable[[], object], peer: str = "Open3D") -> None:
+def compare(
+    name: str, ours: Callable[[], object], theirs: Callable[[], object], peer: str = "Open3D"
+) -> None:
     """The two take turns, so that a busy machine slows both."""
     times: tuple[list[float], list[float]] = [], []
     for _ in range(REPEATS):

@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 import torch
 
+import any3d
+
 TORCH_DEVICES = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
 
 
@@ -47,6 +49,13 @@ def arrays(request):
 @pytest.fixture(params=TORCH_DEVICES)
 def device(request):
     return request.param
+
+
+@pytest.fixture
+def cph():
+    """The cupoch drop-in."""
+    any3d.compat.install()
+    return importlib.import_module("cupoch")
 
 
 @pytest.fixture
