@@ -140,6 +140,12 @@ def test_samples_of_shapes_fall_into_clusters_and_planes(cph):
     assert (host(inliers) == np.flatnonzero(host(cloud.points)[:, 2] < 0.5)).all()
 
 
+def test_a_core_point_has_min_points_beside_itself(cph):
+    cloud = cph.geometry.PointCloud(np.eye(3))
+    assert list(cloud.cluster_dbscan(2, 2).cpu()) == [0] * 3
+    assert list(cloud.cluster_dbscan(2, 3).cpu()) == [-1] * 3
+
+
 def test_the_tree_gives_counts_indices_and_squared_distances(cph):
     points = hills(500)
     tree, squares = (

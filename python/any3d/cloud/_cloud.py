@@ -127,7 +127,10 @@ class PointCloud(Points):
         return self._chosen(self._index().iss_keypoints(radii, gammas, min_neighbors, max_neighbors))
 
     def dbscan(self, eps: float, min_points: int) -> Any:
-        """Each point's cluster as (N,) int32, or -1 for noise. A core has `min_points` nearer than `eps`."""
+        """Each point's cluster as (N,) int32, or -1 for noise.
+
+        A core point has `min_points` nearer than `eps`, itself among them.
+        """
         return self._home.give(self._index().dbscan(eps, min_points)[0])
 
     def segment_plane(self, distance: float, *, iterations: int = 1000, seed: int = 0) -> Plane | None:

@@ -156,7 +156,8 @@ class PointCloud(Geometry3D):
         self, eps: float, min_points: int, print_progress: bool = False, max_edges: int = 100
     ) -> IntVector:
         """Each point's cluster, or -1. All neighbours count, whatever `max_edges` is."""
-        return IntVector._of(Index(Cloud(self._points)).dbscan(eps, min_points)[0])
+        # Unlike Open3D, cupoch does not count a point among its own neighbours.
+        return IntVector._of(Index(Cloud(self._points)).dbscan(eps, min_points + 1)[0])
 
     def segment_plane(
         self, distance_threshold: float, ransac_n: int, num_iterations: int
