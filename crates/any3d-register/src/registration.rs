@@ -18,8 +18,7 @@ pub enum Status {
     NoCorrespondences,
     /// Some motion hardly changes the error, as sliding along a plane does, so the pose is arbitrary along it.
     Degenerate,
-    /// The surfaces cross more than they coincide, so the pose is probably wrong. Only [`register`](crate::register)
-    /// checks this.
+    /// The surfaces only cross or touch, so the pose is probably wrong. Only [`register`](crate::register) checks this.
     PoorFit,
 }
 

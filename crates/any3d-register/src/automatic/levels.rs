@@ -64,6 +64,10 @@ fn shrunk([source, target]: &[PointCloud; 2], voxel: f64) -> Result<[PointCloud;
     Ok([source.voxel_down_sample(voxel)?, target.voxel_down_sample(voxel)?])
 }
 
+fn share_within(from: &Index, to: &Index, pose: Transform, distance: f64) -> Result<f64> {
+    Ok(Icp::new(distance).initial(pose).max_iterations(0).align_to_index(from.cloud(), to)?.fitness)
+}
+
 impl Level {
     fn new([source, target]: &[PointCloud; 2]) -> Result<Self> {
         let indexed = |cloud: &PointCloud| {
@@ -76,8 +80,13 @@ impl Level {
 
     /// The share of the source that a pose brings within so many spacings of the target.
     pub fn fitness(&self, pose: Transform, spacings: f64) -> Result<f64> {
-        let icp = Icp::new(spacings * self.spacing).initial(pose).max_iterations(0);
-        Ok(icp.align_to_index(self.source.cloud(), &self.target)?.fitness)
+        share_within(&self.source, &self.target, pose, spacings * self.spacing)
+    }
+
+    /// The greater of that share and the target's own, so that a part overlaps its whole in full.
+    pub fn overlap(&self, pose: Transform, spacings: f64) -> Result<f64> {
+        let of_target = share_within(&self.target, &self.source, pose.inverse()?, spacings * self.spacing)?;
+        Ok(self.fitness(pose, spacings)?.max(of_target))
     }
 }
 

@@ -22,6 +22,9 @@ const TIGHT: f64 = 1.0;
 const LOOSE: f64 = 3.0;
 const LEAST_TIGHT: f64 = 0.6;
 
+/// A search finds some place at which any two smooth surfaces touch, so its pose needs this overlap.
+const LEAST_OVERLAP: f64 = 0.3;
+
 /// A pose must fit so many times better to replace an earlier one.
 const MARGIN: f64 = 1.02;
 
@@ -114,20 +117,22 @@ impl RegisterOptions {
             .align_to_index(level.source.cloud(), &level.target)
     }
 
-    /// Refines a pose on the coarsest level, at each distance in turn, and gives it with its steps and its fitness.
-    fn try_out(
-        &self,
-        levels: &Levels,
-        mut pose: Transform,
-        spacings: &[f64],
-    ) -> Result<(Transform, usize, f64)> {
+    /// Refines a pose on the coarsest level, at each distance in turn.
+    fn try_out(&self, levels: &Levels, mut pose: Transform, spacings: &[f64]) -> Result<Candidate> {
         let mut steps = 0;
         for &spacings in spacings {
             let found = self.refine(&levels.coarse, self.distance(&levels.coarse, spacings), None, pose)?;
             (pose, steps) = (found.transform, steps + found.iterations);
         }
-        Ok((pose, steps, levels.middle.fitness(pose, TIGHT)?))
+        Ok(Candidate { pose, steps, fitness: levels.middle.fitness(pose, TIGHT)? })
     }
+}
+
+/// A pose after ICP on the coarsest level.
+struct Candidate {
+    pose: Transform,
+    steps: usize,
+    fitness: f64,
 }
 
 /// Whether a map is a rigid motion, but for the rounding of a printed matrix.
@@ -161,16 +166,19 @@ pub fn register(source: &PointCloud, target: &PointCloud, options: &RegisterOpti
             [centered].into_iter().chain(found.into_iter().map(|pose| (pose, &[NEAR][..])))
         {
             let tried = options.try_out(&levels, pose, spacings)?;
-            best = if tried.2 > MARGIN * best.2 { tried } else { best };
+            if tried.fitness > MARGIN * best.fitness {
+                best = tried;
+            }
         }
     }
 
-    let (Levels { middle, fine, .. }, (pose, steps, _)) = (&levels, best);
+    let (Levels { middle, fine, .. }, Candidate { pose, steps, .. }) = (&levels, best);
     let closer = options.refine(middle, options.distance(middle, NEAR), None, pose)?;
     let distance = options.max_distance.unwrap_or(NEAR * fine.spacing);
     let last = options.refine(fine, distance, options.loss, closer.transform)?;
     let Registration { transform, status, constraint, .. } = last;
-    let is_poor = middle.fitness(transform, TIGHT)? < LEAST_TIGHT * middle.fitness(transform, LOOSE)?;
+    let is_poor = middle.fitness(transform, TIGHT)? < LEAST_TIGHT * middle.fitness(transform, LOOSE)?
+        || (options.is_global && middle.overlap(transform, TIGHT)? < LEAST_OVERLAP);
     let status = if is_poor && status != Status::NoCorrespondences { Status::PoorFit } else { status };
     let iterations = steps + closer.iterations + last.iterations;
     Estimate { transform, iterations, status, constraint }.evaluated(source, target, distance)
