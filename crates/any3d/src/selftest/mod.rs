@@ -11,6 +11,7 @@
 mod answer;
 mod cloud;
 mod features;
+mod global;
 mod mesh;
 mod primitives;
 mod splat;
@@ -49,6 +50,8 @@ pub const CHECKS: &[Check] = &[
     Check { name: "neighbours, outliers and clusters", work: cloud::neighbors },
     Check { name: "voxels, normals and bounds", work: cloud::geometry },
     Check { name: "ICP", work: cloud::icp },
+    Check { name: "global registration", work: global::from_correspondences },
+    Check { name: "FilterReg", work: global::filterreg },
     Check { name: "features and keypoints", work: features::descriptors },
     Check { name: "farthest points, smoothing, orientation and planes", work: features::surfaces },
 ];
