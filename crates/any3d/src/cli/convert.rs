@@ -80,12 +80,6 @@ pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
                 geometry.positions = geometry.positions.to_f32().into_owned().into();
             }
             write_geometry(output, &geometry, &options)?;
-            if matches!(geometry.positions, Positions::F64(_))
-                && GeometryFormat::from_path(output)? == GeometryFormat::Pcd
-                && options.encoding != Some(GeometryEncoding::Ascii)
-            {
-                warn(output, [DOUBLES_IN_PCD.into()]);
-            }
             match (geometry.len(), geometry.faces.len(), geometry.lines.len()) {
                 (points, 0, 0) => format!("{points} points"),
                 (vertices, 0, lines) => format!("{vertices} vertices and {lines} lines"),
@@ -116,7 +110,14 @@ impl Arguments {
 /// Writes a cloud or mesh, and warns of what its format does not keep.
 pub(super) fn write_geometry(path: &Path, geometry: &Geometry, options: &GeometryWriteOptions) -> Result<()> {
     formats::write_geometry_with(path, geometry, options)?;
-    warn(path, GeometryFormat::from_path(path)?.losses(geometry, options));
+    let format = GeometryFormat::from_path(path)?;
+    warn(path, format.losses(geometry, options));
+    if matches!(geometry.positions, Positions::F64(_))
+        && format == GeometryFormat::Pcd
+        && options.encoding != Some(GeometryEncoding::Ascii)
+    {
+        warn(path, [DOUBLES_IN_PCD.into()]);
+    }
     Ok(())
 }
 

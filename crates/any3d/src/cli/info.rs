@@ -20,7 +20,10 @@ pub(super) struct Arguments {
 }
 
 /// Named facts, in the order in which a person reads them. One that is not known is null.
-type Facts = Vec<(&'static str, Value)>;
+pub(super) type Facts = Vec<(&'static str, Value)>;
+
+/// The column at which a fact's value starts.
+pub(super) const NAME_WIDTH: usize = 16;
 
 pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let facts = match Content::read(&arguments.input)? {
@@ -29,11 +32,15 @@ pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         Content::Volume(volume) => of_volume(&volume),
         Content::Capture(capture) => of_capture(&capture),
     };
-    if arguments.json {
+    print_facts(facts, arguments.json, out)
+}
+
+pub(super) fn print_facts(facts: Facts, is_json: bool, out: &mut impl Write) -> Outcome {
+    if is_json {
         return Ok(writeln!(out, "{:#}", Value::from_iter(facts))?);
     }
     for (name, value) in facts.iter().filter(|(_, value)| !value.is_null()) {
-        writeln!(out, "{:16}{}", name.replace('_', " "), plain(value))?;
+        writeln!(out, "{:NAME_WIDTH$}{}", name.replace('_', " "), plain(value))?;
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The `any3d` command, as a function that other fronts can call.
 
 mod bench;
+mod cloud;
 mod content;
 mod convert;
 mod devices;
@@ -28,6 +29,8 @@ enum Command {
     Mesh(Box<mesh::Arguments>),
     /// Draw one view of splats, an orbit, or a capture's views, with depth if asked
     Render(Box<render::Arguments>),
+    #[command(flatten)]
+    Cloud(cloud::Command),
     /// Convert splats, a point cloud or a mesh from one format to another
     Convert(convert::Arguments),
     /// Describe splats, a point cloud, a mesh, a volume or a capture
@@ -67,6 +70,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     let outcome = match Command::try_parse_from(arguments) {
         Ok(Command::Mesh(arguments)) => mesh::run(&arguments, &mut out),
         Ok(Command::Render(arguments)) => render::run(&arguments, &mut out),
+        Ok(Command::Cloud(command)) => cloud::run(&command, &mut out),
         Ok(Command::Convert(arguments)) => convert::run(&arguments, &mut out),
         Ok(Command::Info(arguments)) => info::run(&arguments, &mut out),
         Ok(Command::Devices(arguments)) => devices::run(&arguments, &mut out),

@@ -16,6 +16,15 @@ pub(super) fn count(text: &str) -> Result<usize, String> {
     text.parse().map_err(|_| format!("{text:?} is not a whole number"))
 }
 
+pub(super) fn at_least_one(text: &str) -> Result<usize, String> {
+    count(text).and_then(|value| if value > 0 { Ok(value) } else { Err("give at least 1".into()) })
+}
+
+/// A number, which may be infinite.
+pub(super) fn bound(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|value: &f64| !value.is_nan()).ok_or_else(|| format!("{text:?} is not a number"))
+}
+
 /// Three numbers with commas or `x` between them, or one for all three.
 pub(super) fn triple<T: Copy>(text: &str, number: fn(&str) -> Result<T, String>) -> Result<[T; 3], String> {
     match text.split([',', 'x']).map(|part| number(part.trim())).collect::<Result<Vec<_>, _>>()?[..] {
