@@ -287,6 +287,7 @@ def register_ransac(
 def register_filterreg(
     source: Cloud, target: Cloud, options: dict[str, Any]
 ) -> tuple[Registration, float]: ...
+def register_automatically(source: Cloud, target: Cloud, options: dict[str, Any]) -> Registration: ...
 
 @final
 class Triangles:

@@ -70,3 +70,17 @@ def test_fast_global_registration(cph, dimension):
     for option in [], [module.FastGlobalRegistrationOption(maximum_correspondence_distance=0.05)]:
         result = module.registration_fast_based_on_feature_matching(*clouds, *features, *option)
         assert_near(result.transformation, FAR, 1e-3)
+
+
+def test_the_lidar_pair_has_cupochs_clusters_and_point_to_plane_finds_its_pose(cph, data):
+    folder, module = data / "cloud" / "lidar_pair", cph.registration
+    scans = (
+        cph.io.read_point_cloud(str(folder / name)).points.cpu() for name in ("source.ply", "target.ply")
+    )
+    source, target = (cph.geometry.PointCloud(scan[scan.any(1)]) for scan in map(np.asarray, scans))
+    # The count that cupoch 0.2.11 gives.
+    assert max(target.cluster_dbscan(0.3, 10).cpu()) + 1 == 146
+    target.estimate_normals()
+    method = module.TransformationEstimationPointToPlane()
+    found = module.registration_icp(source, target, 1.0, np.eye(4), method)
+    assert_near(found.transformation, np.loadtxt(folder / "T_target_source.txt"), 0.05, 0.5)

@@ -110,12 +110,25 @@ def test_ransac_on_pairs_that_are_mostly_wrong_and_filterreg(device):
     assert_near(register.filterreg(*pair(NEAR, device), max_iterations=60).transform, NEAR, 1e-3)
 
 
+def test_align_needs_no_options(device):
+    found = register.align(undone(hills(4000, 1), FAR), PointCloud(hills(4000), device=device))
+    assert found.status == "converged"
+    assert_near(found.transform, FAR, 0.01, 0.1)
+
+
 @pytest.mark.parametrize("method", ["point_to_plane", "generalized"])
 def test_the_lidar_pair(data, device, method):
     folder = data / "cloud" / "lidar_pair"
     scans = (any3d.cloud.read(folder / name, device=device) for name in ("source.ply", "target.ply"))
     found = register.icp(*(scan.voxel_down_sample(0.1) for scan in scans), 1.0, method=method)
     assert_near(found.transform, np.loadtxt(folder / "T_target_source.txt"), 0.05, 0.5)
+
+
+def test_align_turns_the_lidar_pair_back_from_a_right_angle(data, device):
+    folder, turn = data / "cloud" / "lidar_pair", pose([0, 0, 90], 0)
+    source, target = (any3d.cloud.read(folder / name, device=device) for name in ("source.ply", "target.ply"))
+    found = register.align(source.transformed(turn), target)
+    assert_near(found.transform @ turn, np.loadtxt(folder / "T_target_source.txt"), 0.05, 0.5)
 
 
 @pytest.mark.parametrize(

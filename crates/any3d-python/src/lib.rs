@@ -32,7 +32,7 @@ mod _native {
         files::{read_splats, read_volume, write_mesh, write_splats},
         geometry::{
             Cloud, Contents, Features, Index, Lines, Registration, Selection, Survey, Table, Triangles,
-            register_fast, register_filterreg, register_ransac,
+            register_automatically, register_fast, register_filterreg, register_ransac,
         },
         queue::{Queue, survey},
         run_command,

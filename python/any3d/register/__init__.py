@@ -12,7 +12,7 @@ Each function takes clouds or (N, 3) arrays, and finds the pose that takes the s
 """
 
 from any3d.register._features import Features, fpfh, match_features, shot
-from any3d.register._global import fast_global, filterreg, ransac
+from any3d.register._global import align, fast_global, filterreg, ransac
 from any3d.register._icp import Scale, evaluate, icp, kabsch
 from any3d.register._result import Registration
 
@@ -20,6 +20,7 @@ __all__ = [
     "Features",
     "Registration",
     "Scale",
+    "align",
     "evaluate",
     "fast_global",
     "filterreg",

@@ -8,7 +8,7 @@ from any3d import _native
 from any3d._home import Home, matrix
 from any3d.cloud import PointCloud
 from any3d.register._features import as_features
-from any3d.register._result import Registration, clouds, result
+from any3d.register._result import Loss, Method, Registration, clouds, result
 
 
 def _matches(features: tuple[Any, Any] | None, pairs: Any, home: Home) -> Any:
@@ -17,6 +17,55 @@ def _matches(features: tuple[Any, Any] | None, pairs: Any, home: Home) -> Any:
     if pairs is None and isinstance(features, tuple | list) and len(features) == 2:
         return as_features("features", features[0], home), as_features("features", features[1], home)
     raise ValueError("give either `features`, as the source's and the target's, or `pairs`")
+
+
+def align(
+    source: PointCloud | Any,
+    target: PointCloud | Any,
+    *,
+    method: Method = "generalized",
+    initial: Any = None,
+    global_search: bool = True,
+    voxel_size: float | None = None,
+    max_distance: float | None = None,
+    loss: Loss | None = None,
+    loss_scale: float | None = None,
+    max_iterations: int = 50,
+    seed: int = 0,
+) -> Registration:
+    """Finds the pose in any unit and from any start, as `any3d register` does.
+
+    It refines the initial pose and some that it finds from features, and refines the best of them with ICP at
+    finer levels. What is not set follows from the clouds.
+
+    Args:
+        source: The points to move.
+        target: The points to move them onto.
+        method: The error of ICP.
+        initial: The 4 x 4 pose to try first, in place of the identity.
+        global_search: Whether it also looks for poses from features.
+        voxel_size: The voxel of the finest level.
+        max_distance: How near a pair is at the finest level, and in the result.
+        loss: The loss at the finest level.
+        loss_scale: The residual that begins to count as large for that.
+        max_iterations: The most steps at each level.
+        seed: Decides the search's draws.
+    """
+    if loss is None and loss_scale is not None:
+        raise ValueError("`loss_scale` means nothing without `loss`")
+    source, target = clouds(source, target)
+    options = dict(
+        method=method,
+        initial=matrix("initial", initial),
+        global_search=global_search,
+        voxel_size=voxel_size,
+        max_distance=max_distance,
+        loss=loss,
+        loss_scale=loss_scale,
+        max_iterations=max_iterations,
+        seed=seed,
+    )
+    return result(_native.register_automatically(source._native, target._native, options), source)
 
 
 def ransac(

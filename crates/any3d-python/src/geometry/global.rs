@@ -1,12 +1,12 @@
 //! The registrations that start from far off. Their options come as dictionaries.
 
 use any3d::cloud::Transform;
-use any3d::register::{FastGlobal, FilterReg, Ransac};
+use any3d::register::{self, FastGlobal, FilterReg, Ransac, RegisterOptions};
 use pyo3::prelude::*;
 
 use super::cloud::Cloud;
 use super::features::Features;
-use super::register::Registration;
+use super::register::{Registration, loss, method};
 use super::table::Table;
 use super::{Matrix, count, work};
 use crate::error::Result;
@@ -116,4 +116,43 @@ pub fn register_filterreg(
         .tolerance(options.tolerance);
     let found = work(py, || Ok(filterreg.align(&source.0, &target.0)?))?;
     Ok((found.registration.into(), found.residual))
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct AutomaticOptions {
+    method: String,
+    loss: Option<String>,
+    loss_scale: Option<f64>,
+    voxel_size: Option<f64>,
+    max_distance: Option<f64>,
+    max_iterations: i64,
+    initial: Matrix,
+    global_search: bool,
+    seed: u64,
+}
+
+#[pyfunction]
+pub fn register_automatically(
+    py: Python<'_>,
+    source: &Cloud,
+    target: &Cloud,
+    options: AutomaticOptions,
+) -> Result<Registration> {
+    let mut chosen = RegisterOptions::default()
+        .method(method(&options.method, register::Method::GENERALIZED, register::Method::COLORED)?)
+        .max_iterations(count("max_iterations", options.max_iterations)?)
+        .initial(Transform::from_matrix(options.initial)?)
+        .global(options.global_search)
+        .seed(options.seed);
+    if let Some(name) = &options.loss {
+        chosen = chosen.loss(loss(name, options.loss_scale)?);
+    }
+    if let Some(voxel_size) = options.voxel_size {
+        chosen = chosen.voxel_size(voxel_size);
+    }
+    if let Some(max_distance) = options.max_distance {
+        chosen = chosen.max_distance(max_distance);
+    }
+    work(py, || Ok(register::register(&source.0, &target.0, &chosen)?.into()))
 }

@@ -16,7 +16,7 @@ use any3d::runtime::Error as RuntimeError;
 pub use cloud::Cloud;
 pub use features::Features;
 pub use files::{Contents, Survey};
-pub use global::{register_fast, register_filterreg, register_ransac};
+pub use global::{register_automatically, register_fast, register_filterreg, register_ransac};
 pub use index::Index;
 pub use lines::Lines;
 pub use mesh::Triangles;
