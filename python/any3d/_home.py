@@ -161,3 +161,9 @@ def matrix(name: str, transform: Any) -> Any:
 def check_type(name: str, value: object, wanted: type) -> None:
     if not isinstance(value, wanted):
         raise TypeError(f"`{name}` must be a {wanted.__name__}, not {type(value).__name__}")
+
+
+def checked_seed(seed: int) -> int:
+    if not 0 <= seed < 2**64:
+        raise ValueError(f"`seed` must be from 0 to 2^64 - 1, not {seed}")
+    return seed

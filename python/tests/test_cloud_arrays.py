@@ -78,6 +78,8 @@ def test_normals_colours_and_attributes_follow_their_points(device):
         (lambda it: it.voxel_down_sample(0), ValueError, "`voxel_size`"),
         (lambda it: it.with_estimated_normals(-1), ValueError, "`k` must not be negative"),
         (lambda it: it.dbscan(np.nan, 3), ValueError, "`eps`"),
+        (lambda it: it.segment_plane(1, seed=-1), ValueError, "`seed`"),
+        (lambda it: any3d.register.align(it, it, seed=-1), ValueError, "`seed`"),
         (lambda it: it.with_consistent_normals(), ValueError, "has no normals"),
         (lambda it: it.transformed(np.eye(3)), ValueError, "`transform` must have the shape"),
         (lambda it: it[[10]], ValueError, "holds 10, but there are 10 points"),

@@ -8,7 +8,7 @@ import numpy
 from numpy.typing import NDArray
 
 from any3d import _native
-from any3d._home import Home, numbers
+from any3d._home import Home, checked_seed, numbers
 from any3d.cloud._boxes import Box, OrientedBox
 from any3d.cloud._points import Points
 from any3d.cloud._selection import Selection
@@ -135,7 +135,7 @@ class PointCloud(Points):
 
     def segment_plane(self, distance: float, *, iterations: int = 1000, seed: int = 0) -> Plane | None:
         """The plane with the most points within `distance`, by RANSAC. There is none if all lie in a line."""
-        found = self._native.segment_plane(distance, iterations, seed)
+        found = self._native.segment_plane(distance, iterations, checked_seed(seed))
         return None if found is None else Plane(numpy.array(found[0]), self._chosen(found[1]))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal, TypeAlias
 
-from any3d._home import Resident, matrix
+from any3d._home import Resident, checked_seed, matrix
 from any3d._native import Triangles
 from any3d.cloud import Box, OrientedBox, PointCloud
 from any3d.cloud._cloud import as_cloud
@@ -180,4 +180,4 @@ class TriangleMesh(Resident[Triangles]):
 
     def sample(self, count: int, *, seed: int = 0, face_normals: bool = False) -> PointCloud:
         """Random points, evenly by area, with blended colours and normals, or with their faces' normals."""
-        return PointCloud._of(self._native.sample(count, seed, face_normals), self._home)
+        return PointCloud._of(self._native.sample(count, checked_seed(seed), face_normals), self._home)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from any3d import _native
-from any3d._home import Home, matrix
+from any3d._home import Home, checked_seed, matrix
 from any3d.cloud import PointCloud
 from any3d.register._features import as_features
 from any3d.register._result import Loss, Method, Registration, clouds, result
@@ -63,7 +63,7 @@ def align(
         loss=loss,
         loss_scale=loss_scale,
         max_iterations=max_iterations,
-        seed=seed,
+        seed=checked_seed(seed),
     )
     return result(_native.register_automatically(source._native, target._native, options), source)
 
@@ -102,7 +102,7 @@ def ransac(
         edge_similarity=edge_similarity,
         max_iterations=max_iterations,
         confidence=confidence,
-        seed=seed,
+        seed=checked_seed(seed),
     )
     matches = _matches(features, pairs, source._home)
     return result(_native.register_ransac(source._native, target._native, matches, options), source)
@@ -148,7 +148,7 @@ def fast_global(
         tuple_test=tuple_test,
         tuple_scale=tuple_scale,
         max_tuples=max_tuples,
-        seed=seed,
+        seed=checked_seed(seed),
     )
     matches = _matches(features, pairs, source._home)
     return result(_native.register_fast(source._native, target._native, matches, options), source)

@@ -29,7 +29,7 @@ class Registration:
     status: Literal["converged", "iteration limit", "no correspondences", "degenerate", "poor fit"]
     """It is degenerate if some motion hardly changes the error, as sliding along a plane does.
 
-    Only `align` looks for a poor fit, in which the surfaces cross more than they coincide.
+    Only `align` looks for a poor fit, in which the surfaces only cross or touch.
     """
     iterations: int
     constraint: float
