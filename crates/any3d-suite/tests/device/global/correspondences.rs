@@ -7,6 +7,9 @@ use any3d_device::Random;
 
 use super::scene::{FAR, assert_near, cpu, everywhere, motion, moved, potato, single};
 
+/// A source, a target and their pairs.
+type Problem = (Vec<[f64; 3]>, Vec<[f64; 3]>, Vec<[u32; 2]>);
+
 type Align = fn(&PointCloud, &PointCloud, &Buffer<[u32; 2]>) -> Result<Registration>;
 
 const FAST: Align = |source, target, pairs| FastGlobal::default().align(source, target, pairs);
@@ -17,7 +20,7 @@ fn truth() -> Transform {
 }
 
 /// The target is the moved source in reverse, and every `stride`-th pair is right.
-fn problem(count: usize, stride: u32, noise: f32) -> (Vec<[f64; 3]>, Vec<[f64; 3]>, Vec<[u32; 2]>) {
+fn problem(count: usize, stride: u32, noise: f32) -> Problem {
     let (source, random, last) = (potato(count, 1), Random::new(2), count as u32 - 1);
     let mut target = moved(&source, truth());
     target.reverse();
@@ -33,7 +36,7 @@ fn problem(count: usize, stride: u32, noise: f32) -> (Vec<[f64; 3]>, Vec<[f64; 3
 
 fn solve(
     device: &Device,
-    (source, target, pairs): &(Vec<[f64; 3]>, Vec<[f64; 3]>, Vec<[u32; 2]>),
+    (source, target, pairs): &Problem,
     align: impl Fn(&PointCloud, &PointCloud, &Buffer<[u32; 2]>) -> Result<Registration>,
 ) -> Registration {
     align(&single(device, source), &single(device, target), &device.upload(pairs).unwrap()).unwrap()
