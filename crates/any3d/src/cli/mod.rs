@@ -1,6 +1,7 @@
 //! The `any3d` command, as a function that other fronts can call.
 
 mod bench;
+mod cloud;
 mod content;
 mod convert;
 mod devices;
@@ -31,6 +32,8 @@ enum Command {
     Fuse(Box<fuse::Arguments>),
     /// Draw one view of splats, an orbit, or a capture's views, with depth if asked
     Render(Box<render::Arguments>),
+    #[command(flatten)]
+    Cloud(cloud::Command),
     /// Convert splats, a point cloud or a mesh from one format to another
     Convert(convert::Arguments),
     /// Describe splats, a point cloud, a mesh, a volume or a capture
@@ -71,6 +74,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         Ok(Command::Mesh(arguments)) => mesh::run(&arguments, &mut out),
         Ok(Command::Fuse(arguments)) => fuse::run(&arguments, &mut out),
         Ok(Command::Render(arguments)) => render::run(&arguments, &mut out),
+        Ok(Command::Cloud(command)) => cloud::run(&command, &mut out),
         Ok(Command::Convert(arguments)) => convert::run(&arguments, &mut out),
         Ok(Command::Info(arguments)) => info::run(&arguments, &mut out),
         Ok(Command::Devices(arguments)) => devices::run(&arguments, &mut out),

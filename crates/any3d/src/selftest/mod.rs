@@ -12,6 +12,7 @@ mod answer;
 mod cloud;
 mod features;
 mod fusion;
+mod global;
 mod image;
 mod mesh;
 mod primitives;
@@ -61,6 +62,8 @@ pub const CHECKS: &[Check] = &[
     Check { name: "ICP", work: cloud::icp },
     Check { name: "TSDF volumes", work: fusion::volumes },
     Check { name: "RGB-D odometry", work: tracking::odometry },
+    Check { name: "global registration", work: global::from_correspondences },
+    Check { name: "FilterReg", work: global::filterreg },
     Check { name: "features and keypoints", work: features::descriptors },
     Check { name: "farthest points, smoothing, orientation and planes", work: features::surfaces },
     Check { name: "images and RGB-D frames", work: image::frames },
