@@ -1,7 +1,7 @@
 //! A frame's first step. A group takes a tile: it packs the pixels, notes the farthest, and claims the blocks around
 //! their points.
 
-use any3d_device::linear::Vec3;
+use any3d_device::linear::{Vec3, vec3};
 use any3d_device::math::{ceil, fast_max, floor, fma};
 use any3d_device::{GroupKernel, In, Lane, Out, SharedMemory, arguments, entry_point};
 
@@ -169,13 +169,25 @@ impl GroupKernel for Prepare<'_> {
         self.farthest.set(tile, farthest);
         self.tally.atomic(PIXELS).add(count);
 
+        let mut bounds = [[0.0; Self::LANES as usize]; 6];
         for piece in 0..self.pieces() {
-            // Most pixels need the blocks of the one before.
-            let mut previous = None;
+            // This loop stands alone so that it runs in vectors.
             for (at, &depth) in depths.iter().enumerate() {
-                let span = self.span(&stance, pixel(at), depth, piece);
-                if depth > 0.0 && previous.replace(span) != Some(span) {
-                    self.claim(span);
+                let Span(low, high) = self.span(&stance, pixel(at), depth, piece);
+                [bounds[0][at], bounds[1][at], bounds[2][at]] = low.to_array();
+                [bounds[3][at], bounds[4][at], bounds[5][at]] = high.to_array();
+            }
+            // Most pixels need the blocks of the one before, or of the one above.
+            let span = |at: usize| {
+                let corner =
+                    |first: usize| vec3(bounds[first][at], bounds[first + 1][at], bounds[first + 2][at]);
+                Span(corner(0), corner(3))
+            };
+            for at in (0..depths.len()).filter(|&at| depths[at] > 0.0) {
+                let repeats =
+                    |back: usize| at >= back && depths[at - back] > 0.0 && span(at - back) == span(at);
+                if !repeats(1) && !repeats(TILE as usize) {
+                    self.claim(span(at));
                 }
             }
         }
