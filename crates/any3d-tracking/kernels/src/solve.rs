@@ -4,7 +4,7 @@ use any3d_device::linear::{Quat, Vec3};
 use any3d_device::math::{fma, max};
 use any3d_device::{GroupKernel, In, Lane, Out, SharedMemory, arguments, entry_point, unroll};
 use any3d_register_kernels::state::State;
-use any3d_register_kernels::terms::{NormalEquations, SUMS};
+use any3d_register_kernels::terms::{NormalEquations, SUMS, Terms};
 use any3d_register_kernels::totals;
 use bytemuck::{Pod, Zeroable};
 
@@ -87,7 +87,9 @@ impl Solve<'_> {
         let mut progress = self.progress.get(0);
         let (solver, share) = (&mut progress.solver, 1.0 / count);
         self.prior.add_to(solver, &mut system);
-        solver.terms.system = system;
+        solver.terms = Terms { count, squares, levers: Vec3::ZERO, system };
+        // What was only copied would go through a GPU's local memory.
+        (solver.pose.anchor, solver.is_done, solver.has_converged) = (Vec3::ZERO, 0, 0);
         let mut is_moving = count >= LEAST_PAIRS;
         if is_moving {
             let step = system.step(depths * share);
