@@ -5,6 +5,7 @@ mod distance;
 mod grids;
 mod occupancy;
 mod polytope;
+mod scans;
 mod sweeps;
 
 use any3d::Device;
