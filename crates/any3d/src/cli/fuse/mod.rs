@@ -91,9 +91,7 @@ pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
             .into());
     }
 
-    let mesh = volume.extract_mesh()?;
-    let mut surface = geometry::download_cloud(mesh.vertices())?;
-    surface.faces = mesh.faces().download()?;
+    let surface = geometry::download_mesh(&volume.extract_mesh()?)?;
     formats::write_geometry(output, &surface)?;
     let (vertices, triangles, voxel) =
         (surface.len(), surface.faces.len(), volume.settings().voxel_size as f32);
