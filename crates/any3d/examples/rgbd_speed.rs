@@ -43,8 +43,7 @@ fn sequence(device: &Device, folder: &Path, repeats: usize) -> Result<()> {
     let (files, camera) = (&recording.sequence.frames, &recording.intrinsics);
     let frames = files.iter().map(|files| recording.read(device, files));
     let frames = frames.collect::<any3d::Result<Vec<_>>>()?;
-    let poses = files.iter().map(|files| Ok(Transform::from_matrix(files.pose.ok_or("a pose is missing")?)?));
-    let poses = poses.collect::<Result<Vec<_>>>()?;
+    let poses = recording.poses()?.into_iter().collect::<Option<Vec<_>>>().ok_or("a pose is missing")?;
     let new_volume = || TsdfVolume::scalable(device, Settings::new(0.01, 0.04).color(ColorMode::Rgb));
     println!("{}, in voxels of 1 cm with colour", folder.display());
 
