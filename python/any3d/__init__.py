@@ -49,6 +49,6 @@ __all__ = [
 
 def __getattr__(name: str) -> ModuleType:
     # These import NumPy or PyTorch, so they wait until they are used.
-    if name in ("cloud", "mesh", "register", "splat", "train"):
+    if name in ("cloud", "fusion", "image", "mesh", "register", "splat", "stereo", "tracking", "train"):
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

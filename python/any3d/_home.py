@@ -150,6 +150,16 @@ class Resident(Generic[_N]):
         return self
 
 
+class Changing(Resident[_N]):
+    """Something on a device that does change, so that each copy has values of its own."""
+
+    def __copy__(self: _R) -> _R:
+        return self._of(self._native.copy(), self._home)
+
+    def __deepcopy__(self: _R, memo: object) -> _R:
+        return copy.copy(self)
+
+
 def matrix(name: str, transform: Any) -> Any:
     """The rows of a 4 x 4 matrix, which is the identity if it is None."""
     rows = numpy.eye(4) if transform is None else numbers(name, transform, 4, 4)

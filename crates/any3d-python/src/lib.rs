@@ -26,6 +26,11 @@ fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
 #[pymodule]
 mod _native {
     #[pymodule_export]
+    use super::geometry::rgbd::{
+        Alignment, Frame, Raster, Scans, Tracker, Tsdf, image_from_message, image_to_message, inverted,
+        known_cameras, read_camera, read_depth, read_image, write_camera, write_image,
+    };
+    #[pymodule_export]
     use super::{
         array::Array,
         error::DeviceError,

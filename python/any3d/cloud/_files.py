@@ -59,15 +59,15 @@ def write(path: Path, cloud: PointCloud | Any, *, encoding: Encoding | None = No
     save(path, as_cloud("cloud", cloud), encoding)
 
 
+def member(owner: Any, name: str, kind: str = "a PointCloud2") -> Any:
+    try:
+        return owner[name] if isinstance(owner, Mapping) else getattr(owner, name)
+    except (KeyError, AttributeError):
+        raise TypeError(f"`message` must be {kind}, but lacks `{name}`") from None
+
+
 def from_ros(message: Any, *, device: Any = None, like: Any = None) -> PointCloud:
     """The points of a ROS 1 or 2 `PointCloud2`, or of a mapping with its members. NaN points are kept."""
-
-    def member(owner: Any, name: str) -> Any:
-        try:
-            return owner[name] if isinstance(owner, Mapping) else getattr(owner, name)
-        except (KeyError, AttributeError):
-            raise TypeError(f"`message` must be a PointCloud2, but lacks `{name}`") from None
-
     height, width, fields, is_big, point_step, row_step = (member(message, name) for name in _LAYOUT[:-1])
     fields = [tuple(member(field, name) for name in _FIELD) for field in fields]
     layout = height, width, fields, bool(is_big), point_step, row_step, False

@@ -8,6 +8,7 @@ mod index;
 mod lines;
 mod mesh;
 mod register;
+pub mod rgbd;
 mod selection;
 mod table;
 mod transfer;

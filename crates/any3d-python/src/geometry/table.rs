@@ -86,6 +86,12 @@ impl Table {
             (DataType::I32, [_]) => bytes.cast::<u32>().into(),
             (DataType::I32, [_, 2]) => bytes.cast::<[u32; 2]>().into(),
             (DataType::I32, [_, 3]) => bytes.cast::<[u32; 3]>().into(),
+            (DataType::F32, [_, (5..)] | [_, _, _]) => {
+                Self::shaped(bytes.cast::<f32>().into(), shape, data_type)
+            }
+            (DataType::U16, [_, (5..)] | [_, _, _]) => {
+                Self::shaped(bytes.cast::<u16>().into(), shape, data_type)
+            }
             _ => Self::shaped(bytes.into(), shape, data_type),
         }
     }

@@ -5,16 +5,21 @@ from __future__ import annotations
 import enum
 from collections.abc import Sequence
 
-from . import _absent, geometry, io, registration, utility
+from . import _absent, camera, geometry, imageproc, integration, io, kinfu, odometry, registration, utility
 
 __all__ = [
     "AllocationMode",
     "CudaDefaultAllocation",
     "CudaManagedMemory",
     "PoolAllocation",
+    "camera",
     "geometry",
+    "imageproc",
     "initialize_allocator",
+    "integration",
     "io",
+    "kinfu",
+    "odometry",
     "registration",
     "utility",
 ]
@@ -38,5 +43,5 @@ def initialize_allocator(
 
 __getattr__ = _absent.modules(
     __name__,
-    "camera collision imageproc integration kinematics kinfu odometry planning visualization",
+    "collision kinematics planning visualization",
 )

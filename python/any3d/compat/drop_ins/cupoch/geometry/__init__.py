@@ -5,6 +5,7 @@ from . import keypoint
 from ._base import Geometry, Geometry3D
 from ._boxes import AxisAlignedBoundingBox, OrientedBoundingBox
 from ._cloud import PointCloud
+from ._image import GeometryNoTrans2D, Image, ImageFilterType, RGBDImage
 from ._lines import LineSet
 from ._mesh import FilterScope, MeshBase, SimplificationContraction, TriangleMesh
 from ._rotations import (
@@ -17,10 +18,12 @@ from ._rotations import (
     get_rotation_matrix_from_zxy,
     get_rotation_matrix_from_zyx,
 )
+from ._scans import LaserScanBuffer
 from ._search import KDTreeFlann, KDTreeSearchParam, KDTreeSearchParamKNN, KDTreeSearchParamRadius
 
 All, Color, Normal, Vertex = FilterScope
 Average, Quadric = SimplificationContraction
+Gaussian3, Gaussian5, Gaussian7, Sobel3dx, Sobel3dy = ImageFilterType
 
 __all__ = [
     "All",
@@ -28,19 +31,29 @@ __all__ = [
     "AxisAlignedBoundingBox",
     "Color",
     "FilterScope",
+    "Gaussian3",
+    "Gaussian5",
+    "Gaussian7",
     "Geometry",
     "Geometry3D",
+    "GeometryNoTrans2D",
+    "Image",
+    "ImageFilterType",
     "KDTreeFlann",
     "KDTreeSearchParam",
     "KDTreeSearchParamKNN",
     "KDTreeSearchParamRadius",
+    "LaserScanBuffer",
     "LineSet",
     "MeshBase",
     "Normal",
     "OrientedBoundingBox",
     "PointCloud",
     "Quadric",
+    "RGBDImage",
     "SimplificationContraction",
+    "Sobel3dx",
+    "Sobel3dy",
     "TriangleMesh",
     "Vertex",
     "get_rotation_matrix_from_axis_angle",
@@ -56,6 +69,6 @@ __all__ = [
 
 __getattr__ = _absent.names(
     __name__,
-    """DeviceVoxelMap DistanceTransform DistanceVoxel Geometry2D GeometryNoTrans2D Graph Graph2D Image
-    ImageFilterType LaserScanBuffer LineSet2D OccupancyGrid OccupancyVoxel RGBDImage Voxel VoxelGrid""",
+    """DeviceVoxelMap DistanceTransform DistanceVoxel Geometry2D Graph Graph2D
+    LineSet2D OccupancyGrid OccupancyVoxel Voxel VoxelGrid""",
 )

@@ -18,18 +18,17 @@ from ..utility._vectors import Member
 from ._base import Doubles, Geometry3D, if_complete, or_empty, turned, uniform
 from ._boxes import Box, OrientedBoundingBox
 from ._search import KDTreeSearchParam, KDTreeSearchParamKNN, reach
+from ._sensed import Sensed
 
 
-class PointCloud(Geometry3D):
+class PointCloud(Geometry3D, Sensed):
     _type = Geometry3D.Type.PointCloud
     points, normals, colors = Member(Vector3fVector), Member(Vector3fVector), Member(Vector3fVector)
     to_points_dlpack, from_points_dlpack = points.to_dlpack(), points.from_dlpack()
     to_normals_dlpack, from_normals_dlpack = normals.to_dlpack(), normals.from_dlpack()
     to_colors_dlpack, from_colors_dlpack = colors.to_dlpack(), colors.from_dlpack()
 
-    create_from_depth_image, create_from_rgbd_image = _absent.Member(), _absent.Member()
-    create_from_laserscanbuffer, create_from_occupancygrid = _absent.Member(), _absent.Member()
-    create_from_disparity = _absent.Member()
+    create_from_occupancygrid = _absent.Member()
 
     def __init__(self, points: Any = None) -> None:
         self._points = self._normals = self._colors = Vector3fVector._empty()

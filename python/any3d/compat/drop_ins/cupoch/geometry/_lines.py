@@ -7,8 +7,8 @@ from typing import Any
 from any3d._home import check_type, numbers
 from any3d._native import Cloud, Lines, Selection, Table
 
-from .. import _absent
 from .._values import Floats, floats
+from ..camera import PinholeCameraIntrinsic, _lens, _pose
 from ..utility import ULongVector, Vector2iVector, Vector3fVector
 from ..utility._vectors import Member
 from ._base import Doubles, Geometry3D, if_complete, or_empty
@@ -17,13 +17,13 @@ from ._cloud import PointCloud
 from ._mesh import TriangleMesh
 
 _BOX_EDGES = [(0, 1), (1, 7), (7, 2), (2, 0), (3, 6), (6, 4), (4, 5), (5, 3), (0, 3), (1, 6), (7, 4), (2, 5)]
+_MARKER_EDGES = [(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (2, 3), (3, 4), (4, 1)]
 
 
 class LineSet(Geometry3D):
     _type = Geometry3D.Type.LineSet
     points, lines, colors = Member(Vector3fVector), Member(Vector2iVector), Member(Vector3fVector)
     to_lines_dlpack, from_lines_dlpack = lines.to_dlpack(), lines.from_dlpack()
-    create_camera_marker = _absent.Member()
 
     def __init__(self, points: Any = None, lines: Any = None, *, path: Any = None) -> None:
         """Without `lines`, the points are a path."""
@@ -96,6 +96,16 @@ class LineSet(Geometry3D):
     @staticmethod
     def create_from_axis_aligned_bounding_box(box: AxisAlignedBoundingBox) -> LineSet:
         return _edges(box)
+
+    @staticmethod
+    def create_camera_marker(
+        intrinsic: PinholeCameraIntrinsic, extrinsic: Any, marker_size: float = 0.3
+    ) -> LineSet:
+        """A pyramid with its tip at the camera. As in cupoch, it is twice as wide as the view."""
+        camera = _lens(intrinsic)
+        x, y = camera.width / camera.fx, camera.height / camera.fy
+        corners = marker_size * floats([(0, 0, 0), (x, y, 1), (x, -y, 1), (-x, -y, 1), (-x, y, 1)])
+        return LineSet(corners, _MARKER_EDGES).transform(_pose(extrinsic))
 
 
 def _edges(box: Box) -> LineSet:
