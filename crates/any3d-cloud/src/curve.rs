@@ -71,6 +71,11 @@ impl Queries {
         if points.len() < FEW_QUERIES {
             return Self::in_order(points);
         }
+        Self::along_curve(points)
+    }
+
+    /// Orders points, however few they are.
+    pub fn along_curve(points: &Buffer<[f32; 3]>) -> Result<Self> {
         let (entries, ()) = along_curve(points.device(), points.view().cast(), |_, _| Ok(()))?;
         Ok(Self { entries, len: points.len() })
     }

@@ -13,6 +13,7 @@ mod image;
 mod mesh;
 mod meshes;
 mod primitives;
+mod ray;
 mod robot;
 mod runtime;
 mod sampling;

@@ -16,6 +16,7 @@ mod global;
 mod image;
 mod mesh;
 mod primitives;
+mod ray;
 mod robot;
 mod splat;
 mod stereo;
@@ -48,6 +49,7 @@ pub const CHECKS: &[Check] = &[
     Check { name: "collisions", work: voxel::collisions },
     Check { name: "stereo matching", work: stereo::disparities },
     Check { name: "graphs and shortest paths", work: robot::paths },
+    Check { name: "ray queries", work: ray::queries },
     Check { name: "3D Gaussian splatting", work: splat::ellipses },
     Check { name: "2D Gaussian splatting", work: splat::surfels },
     Check { name: "unscented splatting", work: splat::ellipsoids },
