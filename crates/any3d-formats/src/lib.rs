@@ -1,6 +1,7 @@
 //! Readers and writers: bytes to plain host data and back.
 //!
-//! [`read_volume`] reads NIfTI, NRRD, NumPy and VTI files, and [`read_raw_volume`] headerless ones.
+//! [`read_volume`] reads NIfTI, NRRD, NumPy and VTK files, and [`read_raw_volume`] headerless ones.
+//! [`read_field`] also reads sparse grids, unstructured meshes and blocks at several levels.
 //! [`read_geometry`] and [`write_geometry`] take point clouds and meshes, and [`write_mesh`] plain triangles.
 //! [`read_splats`] and [`write_splats`] take trained Gaussian splats. The file's name picks the format.
 //!
@@ -18,6 +19,7 @@
 mod capture;
 mod depth;
 mod error;
+mod field;
 mod geometry;
 mod image;
 mod io;
@@ -31,10 +33,15 @@ mod splat;
 mod urdf;
 mod volume;
 mod voxels;
+mod vtk;
 
 pub use capture::{Camera, Capture, Lens, Photo, View, read_capture};
 pub use depth::{DepthFormat, write_depth};
 pub use error::{Error, ErrorKind, Result};
+pub use field::{
+    AmrGrid, AmrGridBlock, CellMesh, CellMeshValues, FieldFile, FieldFormat, SparseBrick, SparseClass,
+    SparseGrid, SparseTile, read_field, read_named_field,
+};
 pub use geometry::{
     Attribute, AttributeValues, Geometry, GeometryEncoding, GeometryFormat, GeometryWriteOptions,
     LasMetadata, PointCloud2, PointField, Positions, read_geometry, write_geometry, write_geometry_with,

@@ -25,6 +25,9 @@ pub(crate) use zip::Zip;
 use crate::Result;
 use crate::error::error;
 
+/// Each further byte of an LZ4 match's length adds at most 255.
+pub(crate) const MAX_LZ4_RATIO: u64 = 255;
+
 /// Whether the file's name ends with `suffix`, in any case.
 pub(crate) fn has_suffix(path: &Path, suffix: &str) -> bool {
     let name = path.as_os_str().as_encoded_bytes();

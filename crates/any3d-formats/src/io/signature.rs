@@ -15,6 +15,8 @@ pub(crate) enum Signature {
     Las,
     Spz,
     Zip,
+    Vtk,
+    NanoVdb,
     /// Something that is not read, and its description.
     Other(&'static str),
 }
@@ -34,7 +36,9 @@ const PREFIXES: &[(&[u8], Signature)] = &[
     (b"<", Signature::Xml),
     (b"PK\x03\x04", Signature::Zip),
     (b"NGSP", Signature::Spz),
-    (b"# vtk DataFile", Signature::Other("a legacy VTK file (.vtk)")),
+    (b"# vtk DataFile", Signature::Vtk),
+    (b"NanoVDB", Signature::NanoVdb),
+    (b"BDV\0", Signature::Other("an OpenVDB file (convert it with `nanovdb_convert`)")),
     (b"ObjectType", Signature::Other("a MetaImage file (.mha, .mhd)")),
     (b"\x89HDF", Signature::Other("an HDF5 file")),
     (b"ply", Signature::Ply),
@@ -83,6 +87,8 @@ impl Signature {
             Self::Xml => "an XML file (such as .vti or .urdf)",
             Self::Spz => "an SPZ file",
             Self::Zip => "a zip archive (such as .npz or .sog)",
+            Self::Vtk => "a legacy VTK file (.vtk)",
+            Self::NanoVdb => "a NanoVDB file (.nvdb)",
             Self::Ply => "a PLY file",
             Self::Pcd => "a PCD file",
             Self::Las => "a LAS or LAZ file",

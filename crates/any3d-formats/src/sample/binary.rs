@@ -31,7 +31,7 @@ impl StoredArray {
         })
     }
 
-    fn convert<T, const N: usize>(
+    pub(super) fn convert<T, const N: usize>(
         self,
         source: &mut dyn Read,
         from_le: impl Fn([u8; N]) -> T,

@@ -1,6 +1,7 @@
 //! Arrays of numbers: how files store them, and how they are held in memory.
 
 mod binary;
+mod decoded;
 mod sample_type;
 mod single;
 mod text;
@@ -8,6 +9,7 @@ mod values;
 
 use std::io::Read;
 
+pub(crate) use decoded::Decoded;
 pub use sample_type::SampleType;
 pub(crate) use single::{append_decimal, append_parsed, first, number};
 pub(crate) use text::{Words, whole};
@@ -43,11 +45,11 @@ impl StoredArray {
     }
 
     /// Reads the next `len` bytes as text. Messages number its first line `line`.
-    pub fn read_text(self, input: &mut Input, len: u64, line: u64) -> Result<Values> {
+    pub fn read_text<T: Decoded>(self, input: &mut Input, len: u64, line: u64) -> Result<T> {
         // Each value takes a digit, and all but the last a separator.
         if len.div_ceil(2) < self.count as u64 {
             bail!(Truncated, "the data is truncated: {len} bytes of text cannot hold {} values", self.count);
         }
-        self.decode_text(&mut input.take(len), line)
+        T::from_text(self, &mut input.take(len), line)
     }
 }

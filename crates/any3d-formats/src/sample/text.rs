@@ -31,7 +31,7 @@ impl StoredArray {
         })
     }
 
-    fn parse<T>(self, mut words: Words, parse: impl Fn(&str) -> Option<T>) -> Result<Vec<T>> {
+    pub(super) fn parse<T>(self, mut words: Words, parse: impl Fn(&str) -> Option<T>) -> Result<Vec<T>> {
         let Self { count, sample, .. } = self;
         let mut values = try_with_capacity(count)?;
         while words.advance()? {

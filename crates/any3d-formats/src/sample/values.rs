@@ -39,6 +39,17 @@ impl Values {
         self.len() == 0
     }
 
+    /// The samples as `f32`, which holds each exactly.
+    pub fn into_f32(self) -> Vec<f32> {
+        match self {
+            Self::U8(values) => values.into_iter().map(f32::from).collect(),
+            Self::I16(values) => values.into_iter().map(f32::from).collect(),
+            Self::U16(values) => values.into_iter().map(f32::from).collect(),
+            Self::F16(values) => values.into_iter().map(f32::from).collect(),
+            Self::F32(values) => values,
+        }
+    }
+
     /// The least and the greatest finite sample.
     pub(crate) fn finite_range(&self) -> Option<(f32, f32)> {
         match self {

@@ -5,9 +5,9 @@ use std::array;
 use crate::Result;
 use crate::error::bail;
 
-pub(super) type Affine = [[f64; 4]; 3];
+pub(crate) type Affine = [[f64; 4]; 3];
 
-pub(super) const IDENTITY: Affine = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]];
+pub(crate) const IDENTITY: Affine = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]];
 
 pub(super) const NO_ROTATION: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 
@@ -24,7 +24,7 @@ pub(super) fn direction(map: &Affine, axis: usize) -> [f64; 3] {
 }
 
 /// Passes a finite, invertible map. `source` names the fields it came from.
-pub(super) fn checked(map: Affine, source: &str) -> Result<Affine> {
+pub(crate) fn checked(map: Affine, source: &str) -> Result<Affine> {
     if !map.as_flattened().iter().all(|entry| entry.is_finite()) {
         bail!(Invalid, "{source}: the map from indices to the world is not finite: {map:?}");
     }

@@ -1,13 +1,15 @@
 //! Scalar volumes on regular grids.
 
-mod affine;
+pub(crate) mod affine;
+mod image_grid;
 mod nifti;
 mod npy;
 mod nrrd;
 mod raw;
 mod read;
 mod shape;
-mod vti;
+pub(crate) mod structured_points;
+pub(crate) mod vti;
 
 pub use raw::{RawLayout, read_raw_volume};
 pub use read::read_volume;

@@ -4,18 +4,18 @@ use std::io::{BufRead, Read};
 
 use super::base64::Base64;
 use super::binary::Framing;
+use crate::Result;
 use crate::error::bail;
 use crate::io::Input;
 use crate::io::xml::{Document, Element};
-use crate::sample::StoredArray;
-use crate::{Result, Values};
+use crate::sample::{Decoded, StoredArray};
 
-pub(super) fn read(
+pub(crate) fn read<T: Decoded>(
     input: &mut Input,
     document: &Document,
     element: &Element,
     count: usize,
-) -> Result<Values> {
+) -> Result<T> {
     let root = document.root();
     let big_endian = match root.get("byte_order") {
         None | Some("LittleEndian") => false,

@@ -5,16 +5,14 @@ use std::vec;
 
 use flate2::{Decompress, FlushDecompress, Status};
 
+use crate::Result;
 use crate::error::{bail, quoted};
 use crate::io::xml::Element;
-use crate::io::{MAX_DEFLATE_RATIO, try_with_capacity};
-use crate::sample::StoredArray;
-use crate::{Result, Values};
+use crate::io::{MAX_DEFLATE_RATIO, MAX_LZ4_RATIO, try_with_capacity};
+use crate::sample::{Decoded, StoredArray};
 
 /// A block is held whole beside the volume. VTK writes 32 KiB by default.
 const MAX_BLOCK_BYTES: u64 = 1 << 30;
-/// Each further byte of an LZ4 match's length adds at most 255.
-const MAX_LZ4_RATIO: u64 = 255;
 
 #[derive(Clone, Copy)]
 enum Compressor {
@@ -48,12 +46,12 @@ impl Framing {
     }
 
     /// `source` holds at most `available` bytes.
-    pub fn read(&self, source: &mut dyn Read, available: u64, array: StoredArray) -> Result<Values> {
+    pub fn read<T: Decoded>(&self, source: &mut dyn Read, available: u64, array: StoredArray) -> Result<T> {
         let needed = array.byte_len();
         let Some(compressor) = self.compressor else {
             check_len(self.read_count(source)?.into(), needed)?;
             check_backed(needed, available)?;
-            return array.decode_binary(source);
+            return T::from_binary(array, source);
         };
 
         let (blocks, block_len, last_len) =
@@ -79,14 +77,10 @@ impl Framing {
             sizes.push((packed as u32, unpacked as u32));
         }
         let (sizes, zlib) = (sizes.into_iter(), Decompress::new(true));
-        array.decode_binary(&mut Blocks {
-            source,
-            compressor,
-            sizes,
-            zlib,
-            packed: vec![],
-            block: Cursor::default(),
-        })
+        T::from_binary(
+            array,
+            &mut Blocks { source, compressor, sizes, zlib, packed: vec![], block: Cursor::default() },
+        )
     }
 
     fn read_count(&self, source: &mut dyn Read) -> Result<u64> {
