@@ -3,6 +3,7 @@
 mod atomic;
 mod capture;
 mod damaged;
+mod field;
 mod geometry;
 mod image;
 mod image_exchange;

@@ -30,7 +30,7 @@ impl Content {
                 "this folder has no COLMAP model, no transforms.json and no meta.json of a SOG scene"
             } else {
                 "the name is not that of splats (.ply, .splat, .spz, .sog), a cloud or mesh (.ply, .pcd, .obj, \
-                 .stl, .las, .laz, .xyz, .pts, .csv, .txt), a volume (.nii, .nrrd, .npy, .vti) \
+                 .stl, .las, .laz, .xyz, .pts, .csv, .txt), a volume (.nii, .nrrd, .npy, .vti, .vtk) \
                  or a capture (its folder, or transforms.json)"
             };
             Err(Error::new(ErrorKind::UnknownFormat, message).in_file(path))

@@ -12,7 +12,7 @@ use crate::surface::{Inside, MarchingCubes};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The volume: .nii, .nii.gz, .nrrd, .nhdr, .npy, .vti, or raw values with --size and --type
+    /// The volume: .nii, .nii.gz, .nrrd, .nhdr, .npy, .vti, .vtk, or raw values with --size and --type
     input: PathBuf,
     /// The mesh: .ply, .obj, .stl or .glb
     #[arg(short, long)]
