@@ -49,6 +49,7 @@ __all__ = [
 
 def __getattr__(name: str) -> ModuleType:
     # These import NumPy or PyTorch, so they wait until they are used.
-    if name in ("cloud", "fusion", "image", "mesh", "register", "splat", "stereo", "tracking", "train"):
+    lazy = "cloud fusion image mesh ray register render splat stereo tracking train"
+    if name in lazy.split():
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -31,6 +31,8 @@ mod _native {
         known_cameras, read_camera, read_depth, read_image, write_camera, write_image,
     };
     #[pymodule_export]
+    use super::geometry::tracing::{Bitmap, Bvh, Field, Film, Group, Scene, Sky, World};
+    #[pymodule_export]
     use super::{
         array::Array,
         error::DeviceError,

@@ -11,6 +11,7 @@ mod register;
 pub mod rgbd;
 mod selection;
 mod table;
+pub mod tracing;
 mod transfer;
 
 use any3d::runtime::Error as RuntimeError;

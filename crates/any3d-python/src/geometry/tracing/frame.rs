@@ -1,0 +1,156 @@
+//! Cameras, and frames that gather samples.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use any3d::Buffer;
+use any3d::render::{self, Background, Channel, Denoiser, Frame, Projection, Settings};
+use any3d::runtime::{Element, Error as RuntimeError};
+use pyo3::prelude::*;
+
+use super::{Scene, hand_over, on_host};
+use crate::array::Array;
+use crate::dlpack::DataType;
+use crate::error::Result;
+use crate::geometry::{Table, choose, transfer, work};
+use crate::queue::Queue;
+
+const CHANNELS: [(&str, Channel); 6] = [
+    ("depth", Channel::Depth),
+    ("normal", Channel::Normal),
+    ("albedo", Channel::Albedo),
+    ("primitive_id", Channel::PrimitiveId),
+    ("object_id", Channel::ObjectId),
+    ("instance_id", Channel::InstanceId),
+];
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Camera {
+    position: [f32; 3],
+    direction: [f32; 3],
+    up: [f32; 3],
+    projection: String,
+    fov_y: f32,
+    aperture_radius: f32,
+    focus_distance: f32,
+    height: f32,
+    aspect: Option<f32>,
+    region: [f32; 4],
+}
+
+impl Camera {
+    fn made(&self) -> Result<render::Camera> {
+        let &Self { fov_y, aperture_radius, focus_distance, height, .. } = self;
+        let projections = [
+            ("perspective", Projection::Perspective { fov_y, aperture_radius, focus_distance }),
+            ("orthographic", Projection::Orthographic { height }),
+            ("panoramic", Projection::Panoramic),
+        ];
+        let projection = choose("projection", &self.projection, &projections)?;
+        let mut made = render::Camera::new(self.position, self.direction, self.up, projection);
+        (made.aspect, made.region) = (self.aspect, self.region);
+        Ok(made)
+    }
+}
+
+fn background(image: &Table) -> Result<Background> {
+    match image.shape[..] {
+        [height, width, 4] => {
+            Ok(Background::Image([width, height], on_host("background", image, DataType::F32)?))
+        }
+        _ => Err(image.wrong_shape("background", "(H, W, 4)").into()),
+    }
+}
+
+/// A channel's words.
+fn copied<T: Element>(channel: Option<&Buffer<T>>) -> Result<Option<Buffer<u32>>> {
+    channel.map(|values| Ok(transfer::copied(values.device(), values.view().cast())?.cast())).transpose()
+}
+
+/// The samples of a picture so far.
+#[pyclass(frozen, module = "any3d._native")]
+pub struct Film(Mutex<Frame>);
+
+impl Film {
+    /// Only without the GIL, which its holder may need.
+    pub(super) fn frame(&self) -> MutexGuard<'_, Frame> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn shape(&self, row: &[usize]) -> Vec<usize> {
+        let [width, height] = self.frame().size();
+        [&[height, width], row].concat()
+    }
+}
+
+#[pymethods]
+impl Film {
+    #[new]
+    fn new(py: Python<'_>, size: [usize; 2], channels: Vec<String>, to: &Queue) -> Result<Self> {
+        let channels = channels.iter().map(|name| choose("channels", name, &CHANNELS));
+        let channels = channels.collect::<Result<Vec<_>>>()?;
+        work(py, || Ok(Self(Frame::new(&to.device, size, &channels)?.into())))
+    }
+
+    #[getter]
+    fn samples(&self, py: Python<'_>) -> u32 {
+        py.detach(|| self.frame().samples())
+    }
+
+    fn restart(&self, py: Python<'_>) {
+        py.detach(|| self.frame().restart());
+    }
+
+    /// The settings are the bounces, the seed, and the limit of indirect light.
+    fn render(
+        &self,
+        py: Python<'_>,
+        scene: &Scene,
+        camera: Camera,
+        settings: (u32, u64, f32),
+        samples: u32,
+    ) -> Result<()> {
+        let mut made = Settings::default();
+        (made.bounces, made.seed, made.max_indirect) = settings;
+        work(py, || {
+            self.frame().render(&scene.0, &camera.made()?, made, samples)?;
+            Ok(scene.0.device().synchronize()?)
+        })
+    }
+
+    fn color(&self, py: Python<'_>, behind: &Table, to: &Queue) -> Result<Array> {
+        work(py, || {
+            let color = self.frame().color(&background(behind)?)?;
+            hand_over(color, self.shape(&[4]), DataType::F32, to)
+        })
+    }
+
+    fn srgb(&self, py: Python<'_>, behind: &Table, to: &Queue) -> Result<Array> {
+        work(py, || {
+            let color = self.frame().srgb(&background(behind)?)?;
+            hand_over(color, self.shape(&[4]), DataType::U8, to)
+        })
+    }
+
+    fn channel(&self, py: Python<'_>, name: &str, to: &Queue) -> Result<Array> {
+        work(py, || {
+            let (channel, frame) = (choose("channel", name, &CHANNELS)?, self.frame());
+            let (words, row, data_type): (_, &[usize], _) = match channel {
+                Channel::Depth => (copied(frame.depths())?, &[], DataType::F32),
+                Channel::Normal => (copied(frame.normals())?, &[3], DataType::F32),
+                Channel::Albedo => (copied(frame.albedos())?, &[3], DataType::F32),
+                Channel::PrimitiveId => (copied(frame.primitive_ids())?, &[], DataType::I32),
+                Channel::ObjectId => (copied(frame.object_ids())?, &[], DataType::I32),
+                _ => (copied(frame.instance_ids())?, &[], DataType::I32),
+            };
+            drop(frame);
+            let absent =
+                || RuntimeError::argument("channels", format!("of this frame do not include {name:?}"));
+            hand_over(words.ok_or_else(absent)?, self.shape(row), data_type, to)
+        })
+    }
+
+    fn denoised(&self, py: Python<'_>) -> Result<Self> {
+        work(py, || Ok(Self(self.frame().denoised(&Denoiser::load()?)?.into())))
+    }
+}
