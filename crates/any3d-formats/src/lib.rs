@@ -28,6 +28,7 @@ mod pinhole;
 mod ply;
 mod rigid;
 mod sample;
+mod scene;
 mod sequence;
 mod splat;
 mod urdf;
@@ -46,11 +47,18 @@ pub use geometry::{
     Attribute, AttributeValues, Geometry, GeometryEncoding, GeometryFormat, GeometryWriteOptions,
     LasMetadata, PointCloud2, PointField, Positions, read_geometry, write_geometry, write_geometry_with,
 };
-pub use image::{Channels, Image, ImageSamples, RosImage, read_image, write_image, write_jpeg, write_png};
+pub use image::{
+    Channels, HdrImage, HdrSamples, Image, ImageSamples, RosImage, read_hdr_image, read_image,
+    srgb_to_linear, write_exr, write_image, write_jpeg, write_png,
+};
 pub use io::{check_writable, write_atomically};
 pub use mesh::{Mesh, MeshFormat, write_mesh};
 pub use pinhole::{Pinhole, read_pinhole, write_pinhole};
 pub use sample::{SampleType, Values};
+pub use scene::{
+    Scene, SceneAlpha, SceneCamera, SceneInput, SceneLight, SceneMaterial, SceneNode, ScenePart, SceneShapes,
+    SceneTexture, SceneWrap, read_scene,
+};
 pub use sequence::{
     Sequence, SequenceFrame, SequenceLayout, TimedPose, TrajectoryFormat, read_sequence, read_trajectory,
     write_trajectory,

@@ -7,7 +7,7 @@ use super::digits::rounding_error;
 use super::{Geometry, Positions};
 use crate::io::write_unsynced;
 use crate::mesh::glb::{self, Extras};
-use crate::{Mesh, Result};
+use crate::{Mesh, Result, srgb_to_linear};
 
 /// What is taken from the positions and given to their node, so that `f32` holds what is left.
 pub(super) fn origin(positions: &Positions) -> [f64; 3] {
@@ -45,20 +45,12 @@ pub(super) fn write(path: &Path, geometry: &Geometry) -> Result<()> {
             .as_ref()
             .map(|normals| kept.iter().map(|&vertex| normals[vertex]).collect()),
     };
-    let colors =
-        geometry.colors.iter().flat_map(|colors| kept.iter().map(|&vertex| colors[vertex].map(linear)));
+    let colors = geometry
+        .colors
+        .iter()
+        .flat_map(|colors| kept.iter().map(|&vertex| colors[vertex].map(srgb_to_linear)));
     let extras = Extras { colors: colors.collect(), lines: &geometry.lines, is_cloud, origin };
     glb::check_size(&mesh, &extras)?;
     mesh.validate()?;
     write_unsynced(path, |out| glb::write(out, &mesh, &extras))
-}
-
-/// Other formats hold sRGB, and glTF light.
-fn linear(level: f32) -> f32 {
-    match level {
-        1.0.. => 1.0,
-        0.04045.. => ((level + 0.055) / 1.055).powf(2.4),
-        0.0.. => level / 12.92,
-        _ => 0.0,
-    }
 }

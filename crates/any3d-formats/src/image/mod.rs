@@ -1,6 +1,7 @@
-//! Images: JPEG, PNG, WebP and ROS's messages.
+//! Images: JPEG, PNG, WebP, Radiance HDR, OpenEXR and ROS's messages.
 
 mod exif;
+mod hdr;
 mod jpeg;
 mod png;
 mod read;
@@ -10,6 +11,7 @@ mod webp;
 use std::path::Path;
 
 pub use self::png::write_png;
+pub use hdr::{HdrImage, HdrSamples, read_hdr_image, srgb_to_linear, write_exr};
 pub use jpeg::write_jpeg;
 pub(crate) use read::decode_image;
 pub use read::read_image;

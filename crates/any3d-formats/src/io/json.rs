@@ -19,11 +19,15 @@ pub(crate) fn read_json(path: &Path) -> Result<Value> {
     }
     let mut bytes = Vec::new();
     input.read_to_end(&mut bytes)?;
-    serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).map_err(|cause| {
+    parse_json(&bytes)
+}
+
+pub(crate) fn parse_json(bytes: &[u8]) -> Result<Value> {
+    serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).map_err(|cause| {
         if cause.is_eof() {
             error!(Truncated, "the file is truncated: {cause}")
         } else {
-            error!(Invalid, "this is not valid JSON: {cause}{}", Signature::hint(&bytes))
+            error!(Invalid, "this is not valid JSON: {cause}{}", Signature::hint(bytes))
         }
     })
 }
@@ -35,6 +39,39 @@ pub(crate) struct Fields<'a>(pub &'a Value);
 impl<'a> Fields<'a> {
     pub fn has(self, key: &str) -> bool {
         !self.0[key].is_null()
+    }
+
+    /// An absent one has no fields.
+    pub fn child(self, key: &str) -> Self {
+        Self(&self.0[key])
+    }
+
+    pub fn list(self, key: &str) -> Result<impl ExactSizeIterator<Item = Self> + use<'a>> {
+        Ok(self.get(key, "a list", Value::as_array)?.map_or(&[][..], Vec::as_slice).iter().map(Self))
+    }
+
+    /// Reads one item of a list, and names it in any error.
+    pub fn with_item<T>(self, key: &str, index: usize, read: impl FnOnce(Self) -> Result<T>) -> Result<T> {
+        let Some(item) = self.0[key].get(index) else { bail!(Invalid, "there is no {key}[{index}]") };
+        read(Self(item)).map_err(|error| error.at(format_args!("{key}[{index}]")))
+    }
+
+    pub fn index(self, key: &str) -> Result<Option<usize>> {
+        self.get(key, "a whole number", index)
+    }
+
+    pub fn required_index(self, key: &str) -> Result<usize> {
+        self.index(key)?.ok_or_else(|| error!(Invalid, "`{key}` is missing"))
+    }
+
+    pub fn indices(self, key: &str) -> Result<Vec<usize>> {
+        let indices = |value: &Value| value.as_array()?.iter().map(index).collect();
+        Ok(self.get(key, "a list of whole numbers", indices)?.unwrap_or_default())
+    }
+
+    pub fn array<const N: usize>(self, key: &str, default: [f64; N]) -> Result<[f64; N]> {
+        let array = |value| numbers(value)?.try_into().ok();
+        Ok(self.get(key, &format!("a list of {N} numbers"), array)?.unwrap_or(default))
     }
 
     pub fn flag(self, key: &str) -> Result<bool> {
@@ -85,6 +122,10 @@ impl<'a> Fields<'a> {
 /// Some converters write numbers as strings.
 fn number(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number: &f64| number.is_finite())
+}
+
+fn index(value: &Value) -> Option<usize> {
+    number(value).filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as usize)
 }
 
 fn numbers(value: &Value) -> Option<Vec<f64>> {

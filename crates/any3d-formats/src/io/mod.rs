@@ -16,7 +16,7 @@ pub(crate) use atomic::write_unsynced;
 pub use atomic::{check_writable, write_atomically};
 pub(crate) use gzip::{Gunzip, MAX_DEFLATE_RATIO};
 pub(crate) use input::Input;
-pub(crate) use json::{Fields, read_json};
+pub(crate) use json::{Fields, parse_json, read_json};
 pub(crate) use records::write_records;
 pub(crate) use signature::Signature;
 pub(crate) use text::{SOFT_BREAK, Text, check_line_breaks, is_utf16};

@@ -2,6 +2,7 @@
 
 use std::array;
 
+use super::Details;
 use crate::error::{bail, error, quoted};
 use crate::geometry::digits::{TextPositions, real};
 use crate::geometry::polygon::Triangulator;
@@ -13,7 +14,15 @@ use crate::{Attribute, Geometry, Result, SampleType};
 const NO_COLOR: [f32; 3] = [f32::NEG_INFINITY; 3];
 const KINDS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
 
-pub(in crate::geometry) fn read(mut input: Input) -> Result<Geometry> {
+pub(in crate::geometry) fn read(input: Input) -> Result<Geometry> {
+    Ok(parse(input, false)?.0)
+}
+
+pub(crate) fn read_with_details(input: Input) -> Result<(Geometry, Details)> {
+    parse(input, true).map(|(mesh, details)| (mesh, details.unwrap_or_default()))
+}
+
+fn parse(mut input: Input, wants_details: bool) -> Result<(Geometry, Option<Details>)> {
     let mut text = Text::of_file(&mut input)?;
     if text.text.contains('\\') {
         text.text = join_continued(&text.text);
@@ -28,15 +37,25 @@ pub(in crate::geometry) fn read(mut input: Input) -> Result<Geometry> {
         colors.iter_mut().filter(|color| **color == NO_COLOR).for_each(|color| *color = [1.0; 3]);
         mesh.colors = Some(colors);
     }
-    let mut elements =
-        Elements { mesh, uvs: Shared::new(uvs), normals: Shared::new(normals), ..Elements::default() };
+    let details = wants_details.then(|| {
+        let mut details = Details { uvs: uvs.clone(), normals: normals.clone(), ..Details::default() };
+        details.latest.resize(mesh.len(), [Details::NONE; 2]);
+        details
+    });
+    let mut elements = Elements {
+        mesh,
+        details,
+        uvs: Shared::new(uvs),
+        normals: Shared::new(normals),
+        ..Elements::default()
+    };
     for line in text.text.lines() {
         elements.add(line).map_err(|error| text.locate(line, error))?;
     }
-    let Elements { mut mesh, uvs, normals, .. } = elements;
+    let Elements { mut mesh, uvs, normals, details, .. } = elements;
     mesh.normals = normals.finish(mesh.len());
     mesh.attributes.extend(uvs.finish(mesh.len()).map(|uvs| Attribute::new("uv", 2, uvs.into_flattened())));
-    Ok(mesh)
+    Ok((mesh, details))
 }
 
 /// A backslash at the end of a comment or a name is more likely part of a Windows path.
@@ -155,6 +174,7 @@ struct Elements {
     seen: [usize; 3],
     corners: Vec<u32>,
     triangulator: Triangulator,
+    details: Option<Details>,
 }
 
 impl Elements {
@@ -178,6 +198,9 @@ impl Elements {
             other if other.starts_with(|c: char| c.is_ascii_lowercase()) && !self.mesh.is_empty() => {}
             _ => bail!(Invalid, "{} does not belong in an OBJ file", quoted(line.trim())),
         }
+        if let Some(details) = &mut self.details {
+            details.add(line, &self.mesh.faces, self.mesh.lines.len());
+        }
         Ok(())
     }
 
@@ -188,13 +211,18 @@ impl Elements {
             let mut parts = word.splitn(3, ['/']);
             let [vertex, uv, normal] = array::from_fn(|_| parts.next().unwrap_or_default());
             let index = |word, kind: usize| resolve(word, self.seen[kind], totals[kind], KINDS[kind]);
-            let vertex = index(vertex, 0)?;
+            let (vertex, mut numbers) = (index(vertex, 0)?, [Details::NONE; 2]);
             // Files from which `vt` or `vn` were stripped still refer to them.
             if !uv.is_empty() && totals[1] > 0 {
-                self.uvs.assign(vertex, index(uv, 1)?, totals[0]);
+                numbers[0] = index(uv, 1)?;
+                self.uvs.assign(vertex, numbers[0], totals[0]);
             }
             if !normal.is_empty() && totals[2] > 0 {
-                self.normals.assign(vertex, index(normal, 2)?, totals[0]);
+                numbers[1] = index(normal, 2)?;
+                self.normals.assign(vertex, numbers[1], totals[0]);
+            }
+            if let Some(details) = &mut self.details {
+                details.latest[vertex as usize] = numbers;
             }
             self.corners.push(vertex);
         }
