@@ -21,6 +21,7 @@ pub mod geometry;
 pub mod image_files;
 mod mesh_volume;
 mod recording;
+pub mod rendering;
 pub mod selftest;
 pub mod training;
 pub mod view;

@@ -30,7 +30,7 @@ enum Command {
     Mesh(Box<mesh::Arguments>),
     /// Fuse RGB-D frames, or the depths of trained splats, into a mesh
     Fuse(Box<fuse::Arguments>),
-    /// Draw one view of splats, an orbit, or a capture's views, with depth if asked
+    /// Draw a scene, a mesh, a point cloud, a volume or splats
     Render(Box<render::Arguments>),
     #[command(flatten)]
     Cloud(cloud::Command),

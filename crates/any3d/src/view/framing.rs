@@ -155,7 +155,7 @@ fn quantile(samples: &[Sample], share: f64, value: impl Fn(&Sample) -> f64) -> f
 }
 
 /// A unit vector along the upright axes.
-fn direction(azimuth: f64, elevation: f64) -> Vector {
+pub(crate) fn direction(azimuth: f64, elevation: f64) -> Vector {
     let ((right, front), (rise, run)) = (azimuth.to_radians().sin_cos(), elevation.to_radians().sin_cos());
     [run * right, run * front, rise]
 }

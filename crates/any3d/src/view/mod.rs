@@ -16,10 +16,11 @@ mod discs;
 mod framing;
 mod picture;
 mod splat_scene;
-mod vector;
+pub(crate) mod vector;
 mod viewpoint;
 
 pub use framing::Framing;
+pub(crate) use framing::direction;
 pub use picture::Picture;
 pub use splat_scene::SplatScene;
 pub use viewpoint::Viewpoint;

@@ -2,38 +2,38 @@
 
 use std::array::from_fn;
 
-pub(super) type Vector = [f64; 3];
+pub(crate) type Vector = [f64; 3];
 
-pub(super) fn dot(a: Vector, b: Vector) -> f64 {
+pub(crate) fn dot(a: Vector, b: Vector) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-pub(super) fn cross(a: Vector, b: Vector) -> Vector {
+pub(crate) fn cross(a: Vector, b: Vector) -> Vector {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
-pub(super) fn difference(a: Vector, b: Vector) -> Vector {
+pub(crate) fn difference(a: Vector, b: Vector) -> Vector {
     from_fn(|axis| a[axis] - b[axis])
 }
 
-pub(super) fn length(vector: Vector) -> f64 {
+pub(crate) fn length(vector: Vector) -> f64 {
     dot(vector, vector).sqrt()
 }
 
 /// The sum of vectors, each times its weight.
-pub(super) fn combination<const N: usize>(weights: [f64; N], vectors: [Vector; N]) -> Vector {
+pub(crate) fn combination<const N: usize>(weights: [f64; N], vectors: [Vector; N]) -> Vector {
     from_fn(|axis| weights.iter().zip(&vectors).map(|(weight, vector)| weight * vector[axis]).sum())
 }
 
 /// `None` if the vector is zero or not finite.
-pub(super) fn unit(vector: Vector) -> Option<Vector> {
+pub(crate) fn unit(vector: Vector) -> Option<Vector> {
     let length = length(vector);
     length.is_normal().then(|| vector.map(|part| part / length))
 }
 
 /// Unit vectors to the right, to the front and up. The front is where viewers put the camera for that up:
 /// toward +z for +y, -z for -y, and -y for z.
-pub(super) fn upright_axes(up: Vector) -> [Vector; 3] {
+pub(crate) fn upright_axes(up: Vector) -> [Vector; 3] {
     let toward = if up[2].abs() < 0.7 { [0.0, 0.0, up[1].signum()] } else { [0.0, -1.0, 0.0] };
     let right = cross(up, toward);
     let right = unit(right).unwrap_or(right);

@@ -1,28 +1,34 @@
 //! `any3d render`.
 
 mod cameras;
+mod frames;
+mod splats;
+mod trace;
+mod tracing;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use cameras::CameraChoice;
+use frames::Frames;
+use tracing::Tracing;
 
-use super::content::Content;
 use super::parse::{color, positive};
 use super::{DeviceChoice, Outcome};
-use crate::formats::{self, DepthFormat};
-use crate::view::SplatScene;
+use crate::formats::{self, DepthFormat, ErrorKind, SplatCloud};
+use crate::render::Denoiser;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// Splats: .ply, .compressed.ply, .splat, .spz, .sog, or a SOG folder
-    input: PathBuf,
-    /// The picture: .png. Numbered frames of view.png are view_0000.png and so on
+    /// Scenes (.gltf, .glb, .obj), meshes, point clouds and volumes, to draw together; or one file of splats
+    #[arg(required = true, value_name = "FILE")]
+    inputs: Vec<PathBuf>,
+    /// The picture: .png, .jpg or .exr. Numbered frames of view.png are view_0000.png and so on
     #[arg(short, long)]
     output: PathBuf,
-    /// black, white, transparent, #RRGGBB, or R,G,B from 0 to 1
-    #[arg(long, value_name = "COLOR", default_value = "black", value_parser = background)]
-    background: Background,
+    /// black, white, transparent, #RRGGBB, or R,G,B from 0 to 1 [default: dark grey, black for splats, transparent for .exr]
+    #[arg(long, value_name = "COLOR", value_parser = background)]
+    background: Option<Background>,
     /// Also write depth, as .npy or 16-bit .png, with its camera beside it as .json
     #[arg(long, value_name = "PATH")]
     depth: Option<PathBuf>,
@@ -33,9 +39,11 @@ pub(super) struct Arguments {
     device: DeviceChoice,
     #[command(flatten)]
     cameras: CameraChoice,
+    #[command(flatten)]
+    tracing: Tracing,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Background {
     Color([f32; 3]),
     Transparent,
@@ -48,71 +56,53 @@ fn background(text: &str) -> Result<Background, String> {
     }
 }
 
+impl Arguments {
+    fn writes(&self, extensions: &[&str]) -> bool {
+        self.output
+            .extension()
+            .is_some_and(|own| extensions.iter().any(|name| own.eq_ignore_ascii_case(name)))
+    }
+}
+
+/// None for any other kind of file. A PLY file holds splats or geometry, by its content.
+fn read_splats(path: &Path) -> formats::Result<Option<SplatCloud>> {
+    let is_geometry = formats::GeometryFormat::from_path(path).is_ok();
+    match formats::read_splats(path) {
+        Err(error) if error.kind() == ErrorKind::UnknownFormat && !path.is_dir() => Ok(None),
+        Err(error) if error.kind() == ErrorKind::Mislabelled && is_geometry => Ok(None),
+        cloud => cloud.map(Some),
+    }
+}
+
 pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
-    let Arguments { input, output, .. } = arguments;
+    let Arguments { inputs, output, .. } = arguments;
     // What can fail at once goes before the read, which may be long.
-    if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-        return Err(format!("{}: the name does not end in .png", output.display()).into());
+    if !arguments.writes(&["png", "jpg", "jpeg", "exr"]) {
+        return Err(format!("{}: the name does not end in .png, .jpg or .exr", output.display()).into());
+    }
+    if arguments.writes(&["jpg", "jpeg"]) && arguments.background == Some(Background::Transparent) {
+        return Err(format!("{}: JPEG cannot be transparent; write .png", output.display()).into());
+    }
+    if !arguments.tracing.channels.is_empty() && !arguments.writes(&["exr"]) {
+        return Err(format!("{}: only .exr holds `--channels`", output.display()).into());
     }
     let depth = match &arguments.depth {
         Some(path) if path == output => return Err("`--depth` and `--output` name the same file".into()),
-        Some(path) => Some((path, DepthFormat::from_path(path, arguments.depth_scale)?)),
+        Some(path) => Some((path.as_path(), DepthFormat::from_path(path, arguments.depth_scale)?)),
         None => None,
     };
+    [output].into_iter().chain(&arguments.depth).try_for_each(formats::check_writable)?;
+    let denoiser = arguments.tracing.denoise.then(Denoiser::load).transpose()?;
     let device = arguments.device.open()?;
-    let (cameras, scene) = match Content::read(input)? {
-        Content::Splats(cloud, _) => (
-            arguments.cameras.cameras(|framing| framing.splats(&cloud))?,
-            SplatScene::upload(&device, &cloud)?,
-        ),
-        other => return Err(other.refusal(input, "render").into()),
-    };
 
-    let (frames, is_numbered) = (cameras.len(), arguments.cameras.has_numbered_frames());
-    let name = |path: &Path, frame| if is_numbered { numbered(path, frame, frames) } else { path.to_owned() };
-    let (mut is_blank, mut farthest) = (true, 0f32);
-    for (frame, camera) in cameras.iter().enumerate() {
-        if is_numbered && io::stderr().is_terminal() {
-            // What is printed next is longer, and covers this.
-            eprint!("frame {} of {frames}\r", frame + 1);
+    let mut frames = Frames::new(output, depth, arguments.cameras.has_numbered_frames());
+    let splats = inputs.iter().find_map(|path| read_splats(path).transpose().map(|cloud| (path, cloud)));
+    match splats.map(|(path, cloud)| cloud.map(|cloud| (path, cloud))).transpose()? {
+        None => trace::run(arguments, &device, denoiser.as_ref(), &mut frames)?,
+        Some((path, _)) if inputs.len() > 1 => {
+            return Err(format!("{}: this holds splats, which are drawn alone", path.display()).into());
         }
-        let picture = scene.render(camera)?;
-        is_blank &= picture.alphas.iter().all(|&alpha| alpha == 0.0);
-        let image = match arguments.background {
-            Background::Color(color) => picture.over(color),
-            Background::Transparent => picture.to_rgba(),
-        };
-        formats::write_png(name(output, frame), &image)?;
-        if let Some((path, format)) = depth {
-            let depths = scene.render_depth(camera)?;
-            farthest = depths.iter().copied().fold(farthest, f32::max);
-            formats::write_depth(name(path, frame), format, camera, &depths)?;
-        }
+        Some((_, cloud)) => splats::run(arguments, &device, &cloud, &mut frames)?,
     }
-
-    if is_blank {
-        eprintln!("warning: nothing of {} is in view", input.display());
-    }
-    if let Some(limit) =
-        depth.map(|(_, format)| format.max_depth()).filter(|&limit| f64::from(farthest) > limit)
-    {
-        eprintln!(
-            "warning: depths reach {farthest}, and those past {limit} are written as 0: lower `--depth-scale`"
-        );
-    }
-    let (first, [width, height]) = (name(output, 0), cameras[0].size);
-    let written = match frames {
-        1 => format!("{}: {width} x {height} pixels", first.display()),
-        _ => format!("{} to {}: {frames} frames", first.display(), name(output, frames - 1).display()),
-    };
-    Ok(writeln!(out, "{written}, rendered on {device}")?)
-}
-
-/// The path with a number before its extension, of a width that keeps the frames in order.
-fn numbered(path: &Path, frame: usize, frames: usize) -> PathBuf {
-    let digits = (frames - 1).to_string().len().max(4);
-    let mut name = path.file_stem().unwrap_or_default().to_owned();
-    name.push(format!("_{frame:0digits$}."));
-    name.push(path.extension().unwrap_or_default());
-    path.with_file_name(name)
+    Ok(writeln!(out, "{}, rendered on {device}", frames.finish(inputs))?)
 }
