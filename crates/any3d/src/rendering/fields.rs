@@ -16,8 +16,8 @@ use crate::runtime::{Error, Result};
 use crate::view::vector::difference;
 
 /// A medium mostly scatters, which shades it, and glows a little, which keeps its inside from going dark.
-const ALBEDO: f32 = 0.75;
-const EMISSION: f32 = 0.15;
+const ALBEDO: f32 = 0.85;
+const EMISSION: f32 = 0.06;
 /// The camera frames what lies this far along the transfer function.
 const VISIBLE_SHARE: f64 = 0.1;
 

@@ -3,7 +3,6 @@
 use super::Model;
 use super::outline::bounds;
 use crate::Result;
-use crate::render::{Camera, Channel, Frame, Projection, Scene, Settings};
 use crate::view::vector::{Vector, combination, cross, difference, dot, length, unit, upright_axes};
 use crate::view::{Framing, Viewpoint, direction};
 
@@ -12,27 +11,30 @@ const FOV: f64 = 30.0;
 const THREE_QUARTERS: [f64; 2] = [35.0, 22.0];
 const MARGIN: f64 = 1.1;
 /// A side that is at most this share of the others makes a panel, or a ground.
-const THIN: f64 = 0.3;
+pub(super) const THIN: f64 = 0.3;
 /// Stands in for one that is zero, which the viewpoint then refuses.
 const ANY_UP: Vector = [0.0, 1.0, 0.0];
-const PROBE_SIDE: usize = 16;
 const ORBIT_STEPS: u32 = 24;
 
 impl Model {
     /// Angles that suit the model: from the front for a panel, from higher up for a ground, into the open side of a
     /// room, and else three quarters on.
     pub fn framing(&self, size: [u32; 2]) -> Result<Framing> {
-        let (up, mut framing) = (self.up, Framing::new(size));
-        let (axes, ends @ [low, high]) = self.upright_box(up);
+        let ((axes, [low, high]), mut framing) = (self.upright_box(self.up), Framing::new(size));
         let [width, depth, height] = difference(high, low);
-        [framing.azimuth, framing.elevation] = if depth < THIN * width.min(height) {
-            [0.0, 0.0]
-        } else if height < THIN * width.min(depth) {
-            [THREE_QUARTERS[0], 40.0]
-        } else {
-            self.open_side(axes, ends)?.map_or(THREE_QUARTERS, |azimuth| [azimuth, 0.0])
+        // Files disagree on which way a long body faces, and its head has the most vertices.
+        let is_behind = |point: &&Vector| dot(**point, axes[1]) < f64::midpoint(low[1], high[1]);
+        let faces_away = depth > 1.3 * width
+            && 100 * self.outline.iter().filter(is_behind).count() > 53 * self.outline.len();
+        let [azimuth, elevation] = THREE_QUARTERS;
+        [framing.azimuth, framing.elevation] = match self.room()? {
+            Some(room) => [room.azimuth, 0.0],
+            None if depth < THIN * width.min(height) => [0.0, 0.0],
+            None if height < THIN * width.min(depth) => [azimuth, 40.0],
+            None if self.is_turned || faces_away => [180.0 + azimuth, elevation],
+            None => THREE_QUARTERS,
         };
-        (framing.fov, framing.up) = (FOV, Some(up));
+        (framing.fov, framing.up) = (FOV, Some(self.up));
         Ok(framing)
     }
 
@@ -58,7 +60,7 @@ impl Model {
     }
 
     /// Right, front and up, and the ends of the model along them.
-    fn upright_box(&self, up: Vector) -> ([Vector; 3], [Vector; 2]) {
+    pub(super) fn upright_box(&self, up: Vector) -> ([Vector; 3], [Vector; 2]) {
         let axes = upright_axes(unit(up).unwrap_or(ANY_UP));
         (axes, bounds(&Vec::from_iter(self.outline.iter().map(|&point| axes.map(|axis| dot(axis, point))))))
     }
@@ -103,39 +105,5 @@ impl Model {
             if distance.is_normal() { distance } else { 3.0 },
             combination([1.0, right, up], [target, axes[0], axes[1]]),
         )
-    }
-
-    /// The azimuth from which nearly all rays hit, but deep inside.
-    fn open_side(&self, axes: [Vector; 3], ends @ [low, high]: [Vector; 2]) -> Result<Option<f64>> {
-        let (sides, middle) = (difference(high, low), combination(combination([0.5; 2], ends), axes));
-        let has_surfaces = self.instances.iter().any(|instance| !instance.group.surfaces().is_empty());
-        if !has_surfaces || !sides.iter().all(|side| (1e-12..1e12).contains(side)) {
-            return Ok(None);
-        }
-        let scene = Scene::new(&self.device, &self.instances, &[])?;
-        let mut frame = Frame::new(&self.device, [PROBE_SIDE; 2], &[Channel::Depth])?;
-        for (azimuth, along) in [(0.0, 1), (180.0, 1), (90.0, 0), (270.0, 0)] {
-            let back = combination(direction(azimuth, 0.0), axes);
-            let eye = combination([1.0, -1.0, sides[along]], [middle, self.origin, back]);
-            let [eye, forward, up] =
-                [eye, back.map(|part| -part), axes[2]].map(|own| own.map(|part| part as f32));
-            let mut camera =
-                Camera::new(eye, forward, up, Projection::Orthographic { height: 0.9 * sides[2] as f32 });
-            camera.aspect = Some((sides[1 - along] / sides[2]).clamp(1e-3, 1e3) as f32);
-            frame.restart();
-            frame.render(&scene, &camera, Settings::with_bounces(0), 1)?;
-            let depths = frame.depths().map_or(Ok(Vec::new()), |depths| depths.download())?;
-            // The box starts half its depth from the eye.
-            let count = |least: f64| {
-                depths
-                    .iter()
-                    .filter(|&&depth| depth.is_finite() && f64::from(depth) > least * sides[along])
-                    .count()
-            };
-            if count(0.0) * 20 >= depths.len() * 19 && count(1.25) * 5 >= depths.len() * 2 {
-                return Ok(Some(azimuth));
-            }
-        }
-        Ok(None)
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::Model;
 use crate::formats::{SceneLight, read_hdr_image};
 use crate::render::{Camera, Light, Scene, Sky};
-use crate::view::vector::{Vector, combination, cross, difference, unit, upright_axes};
+use crate::view::vector::{Vector, combination, cross, difference, dot, narrow, unit, upright_axes};
 use crate::{Device, Result};
 
 /// The radiance of the studio's dome, from its top to its bottom.
@@ -20,8 +20,9 @@ const DOME: [[f32; 3]; 6] = [
 ];
 const KEY: [f32; 3] = [2.1, 2.0, 1.85];
 /// The way to the key light: to the camera's right, up in its picture, and behind it.
-const KEY_PLACE: Vector = [-0.55, 0.55, 0.65];
+const KEY_PLACE: Vector = [-0.65, 0.55, 0.5];
 const KEY_DIAMETER: f32 = 0.3;
+const ROOM_AMBIENT: f32 = 0.2;
 
 /// The lights of a picture. Surfaces that emit always do.
 #[derive(Clone, Debug, Default)]
@@ -30,7 +31,7 @@ pub enum Lighting {
     /// The model's own, if it [has any](Model::is_lit), and else the studio's.
     #[default]
     Automatic,
-    /// The [studio's](studio_lights) alone.
+    /// The [studio's](studio_lights) alone. A room that is seen through its open side has a lamp under its ceiling.
     Studio,
     /// The model's own alone.
     Own,
@@ -43,10 +44,6 @@ pub enum Lighting {
         /// Whether the camera sees it, and not the background.
         is_visible: bool,
     },
-}
-
-fn narrow(vector: Vector) -> [f32; 3] {
-    vector.map(|part| part as f32)
 }
 
 /// Reads an image by longitude and latitude, as [`read_hdr_image`] does.
@@ -100,7 +97,12 @@ impl Model {
         let lights = match lighting {
             Lighting::Own => self.lights.clone(),
             Lighting::Automatic if self.is_lit() => self.lights.clone(),
-            Lighting::Automatic | Lighting::Studio => studio_lights(&self.device, camera, self.up)?,
+            Lighting::Automatic | Lighting::Studio => match self.room()? {
+                Some(room) if dot(camera.direction.map(f64::from), room.opening()) < 0.0 => {
+                    vec![room.lamp(self.origin), Light::Ambient { radiance: [ROOM_AMBIENT; 3] }]
+                }
+                _ => studio_lights(&self.device, camera, self.up)?,
+            },
             &Lighting::Sky { ref image, turn, is_visible } => {
                 let (axes, image) = (upright_axes(unit(self.up).unwrap_or(self.up)), image.clone());
                 let direction = narrow(combination(crate::view::direction(180.0 + turn, 0.0), axes));

@@ -30,6 +30,7 @@ mod model;
 mod normals;
 mod outline;
 mod probes;
+mod room;
 mod surfaces;
 mod transfer;
 mod view;

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::outline::bounds;
 use super::{View, fields, surfaces};
 use crate::cloud::Transform;
-use crate::formats::{self, ErrorKind, SceneCamera, SceneLight};
+use crate::formats::{self, ErrorKind, FieldFormat, SceneCamera, SceneLight};
 use crate::render::{Instance, Light};
 use crate::runtime::Error;
 use crate::view::vector::{Vector, combination, difference, length};
@@ -92,12 +92,18 @@ pub struct Model {
     pub(super) outline: Vec<Vector>,
     pub(super) cameras: Vec<SceneCamera>,
     pub(super) has_lamps: bool,
+    /// Whether the format's front is the usual back.
+    pub(super) is_turned: bool,
 }
 
 impl Model {
     /// Reads files onto a device.
     pub fn read(device: &Device, paths: &[impl AsRef<Path>], style: &Style) -> Result<Self> {
-        Self::new(device, &paths.iter().map(Source::read).collect::<formats::Result<Vec<_>>>()?, style)
+        let sources = paths.iter().map(Source::read).collect::<formats::Result<Vec<_>>>()?;
+        // In NIfTI a patient faces +y.
+        let is_turned =
+            paths.first().is_some_and(|path| matches!(FieldFormat::from_path(path), Ok(FieldFormat::Nifti)));
+        Ok(Self { is_turned, ..Self::new(device, &sources, style)? })
     }
 
     /// Copies sources to a device, and builds their trees.
@@ -134,7 +140,18 @@ impl Model {
         }
         let lights = lights.iter().filter_map(|light| super::lighting::convert(light, origin)).collect();
         let (device, up) = (device.clone(), up.unwrap_or([0.0, 1.0, 0.0]));
-        Ok(Self { instances, lights, origin, up, warnings, device, outline, cameras, has_lamps })
+        Ok(Self {
+            instances,
+            lights,
+            origin,
+            up,
+            warnings,
+            device,
+            outline,
+            cameras,
+            has_lamps,
+            is_turned: false,
+        })
     }
 
     /// The lowest and the highest corner of the subject, in the sources' coordinates. A cloud's strays lie outside.

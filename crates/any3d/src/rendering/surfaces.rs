@@ -118,7 +118,7 @@ fn height_colors(points: &[[f32; 3]], outline: &[Vector], up: Vector) -> Vec<[f3
 /// Spheres of about the distance between neighbours close a surface. Each is at least about a pixel wide.
 fn point_radius(device: &Device, points: &[[f32; 3]], extent: f64) -> Result<f32> {
     let spacing = Index::new(&PointCloud::upload(device, points)?)?.resolution()?;
-    Ok(spacing.clamp(extent / 1200.0, extent / 80.0) as f32)
+    Ok(spacing.clamp(extent / 900.0, extent / 50.0) as f32)
 }
 
 fn geometry(device: &Device, part: &ScenePart, outline: &[Vector], style: &Style) -> Result<Geometry> {

@@ -63,8 +63,12 @@ impl Transfer {
         }
         let mode = (0..BINS).rev().max_by(|&a, &b| f64::total_cmp(&counts[a], &counts[b])).unwrap_or(0);
         let has_background = counts[mode] > BACKGROUND_SHARE * sorted.len() as f64;
-        // The inside of a distance field lies below its background.
-        let falls = has_background && mode > BINS * 3 / 4;
+        // The rarer end is the dense one: the inside of a distance field lies below its background.
+        let falls = if has_background {
+            mode > BINS * 3 / 4
+        } else {
+            sorted[sorted.len() / 2] > low + 0.6 * (high - low)
+        };
         let (from, to, mode) = if falls { (high, low, BINS - 1 - mode) } else { (low, high, mode) };
         if falls {
             counts.reverse();
@@ -85,12 +89,20 @@ impl Transfer {
         let mean =
             sample.iter().map(|&value| density(self.share(value))).sum::<f64>() / sample.len().max(1) as f64;
         let (colors, depth) = if self.has_background {
-            (&SUBJECT[..], 2.0 * MEAN_DEPTH)
+            (&SUBJECT[..], 3.0 * MEAN_DEPTH)
         } else {
             (&THROUGHOUT[..], MEAN_DEPTH)
         };
+        let is_reversed = !self.has_background && self.ends[0] > self.ends[1];
         let peak = (depth / mean).min(MAX_DEPTH);
         let shares = (0..ENTRIES).map(|entry| entry as f64 / (ENTRIES - 1) as f64);
-        shares.map(|share| (color.unwrap_or(ramp(colors, share as f32)), peak * density(share))).unzip()
+        shares
+            .map(|share| {
+                (
+                    color.unwrap_or(ramp(colors, if is_reversed { 1.0 - share } else { share } as f32)),
+                    peak * density(share),
+                )
+            })
+            .unzip()
     }
 }

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::formats::{self, SceneCamera};
 use crate::render::{Camera, Projection};
 use crate::view::Viewpoint;
-use crate::view::vector::{Vector, combination, difference, dot, length, unit};
+use crate::view::vector::{Vector, combination, difference, dot, length, narrow, unit};
 
 /// The field of view that gives a file's orthographic camera its height, in degrees.
 const ORTHOGRAPHIC_FOV: f64 = 30.0;
@@ -97,7 +97,6 @@ impl Model {
 
     /// The path tracer's camera for one of a capture, without its distortion.
     pub fn pinhole(&self, own: &formats::Camera) -> Camera {
-        let narrow = |vector: Vector| vector.map(|part| part as f32);
         let [_, down, forward] = own.pose.map(|[x, y, z, _]| [x, y, z]);
         let [across, upward] = [0, 1].map(|axis| f64::from(own.size[axis]) / own.focal[axis]);
         let (position, fov) = (difference(own.position(), self.origin), 2.0 * (upward / 2.0).atan());

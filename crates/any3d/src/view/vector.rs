@@ -16,6 +16,10 @@ pub(crate) fn difference(a: Vector, b: Vector) -> Vector {
     from_fn(|axis| a[axis] - b[axis])
 }
 
+pub(crate) fn narrow(vector: Vector) -> [f32; 3] {
+    vector.map(|part| part as f32)
+}
+
 pub(crate) fn length(vector: Vector) -> f64 {
     dot(vector, vector).sqrt()
 }
