@@ -17,7 +17,7 @@ use crate::view::vector::difference;
 
 /// A medium mostly scatters, which shades it, and glows a little, which keeps its inside from going dark.
 const ALBEDO: f32 = 0.85;
-const EMISSION: f32 = 0.06;
+const EMISSION: f32 = 0.1;
 /// The camera frames what lies this far along the transfer function.
 const VISIBLE_SHARE: f64 = 0.1;
 
@@ -92,7 +92,7 @@ fn outline_of(probes: &[Probe], to_world: &Transform, shows: impl Fn(f64) -> boo
     let shows_all = !probes.iter().any(|probe| shows(probe.value));
     let places = probes.iter().filter(|probe| shows_all || shows(probe.value)).map(|probe| probe.place);
     let points = outline::of_vertices(&Vec::from_iter(places));
-    let [low, high] = bounds(&points);
+    let [low, high] = bounds(&Vec::from_iter(probes.iter().map(|probe| probe.place.map(f64::from))));
     let (sides, spacings) = (difference(high, low), (probes.len() as f64).cbrt());
     let around = |point: [f64; 3]| {
         corners([-0.5, 0.5].map(|way| from_fn(|axis| point[axis] + way * sides[axis] / spacings)))

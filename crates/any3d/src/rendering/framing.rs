@@ -22,7 +22,7 @@ impl Model {
     pub fn framing(&self, size: [u32; 2]) -> Result<Framing> {
         let ((axes, [low, high]), mut framing) = (self.upright_box(self.up), Framing::new(size));
         let [width, depth, height] = difference(high, low);
-        // Files disagree on which way a long body faces, and its head has the most vertices.
+        // Files disagree on which way a long body faces, and its head tends to have more vertices.
         let is_behind = |point: &&Vector| dot(**point, axes[1]) < f64::midpoint(low[1], high[1]);
         let faces_away = depth > 1.3 * width
             && 100 * self.outline.iter().filter(is_behind).count() > 53 * self.outline.len();
@@ -31,7 +31,7 @@ impl Model {
             Some(room) => [room.azimuth, 0.0],
             None if depth < THIN * width.min(height) => [0.0, 0.0],
             None if height < THIN * width.min(depth) => [azimuth, 40.0],
-            None if self.is_turned || faces_away => [180.0 + azimuth, elevation],
+            None if self.is_turned.unwrap_or(faces_away) => [180.0 + azimuth, elevation],
             None => THREE_QUARTERS,
         };
         (framing.fov, framing.up) = (FOV, Some(self.up));

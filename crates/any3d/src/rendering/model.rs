@@ -92,17 +92,22 @@ pub struct Model {
     pub(super) outline: Vec<Vector>,
     pub(super) cameras: Vec<SceneCamera>,
     pub(super) has_lamps: bool,
-    /// Whether the format's front is the usual back.
-    pub(super) is_turned: bool,
+    /// Whether the subject faces the usual back, if its format says.
+    pub(super) is_turned: Option<bool>,
+}
+
+/// In NIfTI a patient faces +y, and in glTF a model +z.
+fn is_turned(path: &Path) -> Option<bool> {
+    let is_gltf =
+        path.extension().is_some_and(|own| ["gltf", "glb"].iter().any(|name| own.eq_ignore_ascii_case(name)));
+    FieldFormat::from_path(path).ok().map(|format| format == FieldFormat::Nifti).or(is_gltf.then_some(false))
 }
 
 impl Model {
     /// Reads files onto a device.
     pub fn read(device: &Device, paths: &[impl AsRef<Path>], style: &Style) -> Result<Self> {
         let sources = paths.iter().map(Source::read).collect::<formats::Result<Vec<_>>>()?;
-        // In NIfTI a patient faces +y.
-        let is_turned =
-            paths.first().is_some_and(|path| matches!(FieldFormat::from_path(path), Ok(FieldFormat::Nifti)));
+        let is_turned = paths.first().and_then(|path| is_turned(path.as_ref()));
         Ok(Self { is_turned, ..Self::new(device, &sources, style)? })
     }
 
@@ -150,7 +155,7 @@ impl Model {
             outline,
             cameras,
             has_lamps,
-            is_turned: false,
+            is_turned: None,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use crate::formats::{CellMeshValues, FieldFile, Values};
+use crate::formats::{AmrGridBlock, CellMeshValues, FieldFile, Values};
 
 const PROBES: usize = 1 << 17;
 
@@ -13,11 +13,15 @@ pub(super) struct Probe {
     pub value: f64,
 }
 
-/// All indices, or a share of them that keeps to no row or plane of a grid.
-fn spread(len: usize, count: usize) -> impl Iterator<Item = usize> {
+/// Indices below `len` that keep to no row or plane of a grid. They repeat if there are more than that.
+fn scattered(len: usize, count: usize) -> impl Iterator<Item = usize> {
     const GOLDEN: f64 = 0.618_033_988_749_895;
-    (0..len.min(count))
-        .map(move |at| if len <= count { at } else { ((at as f64 * GOLDEN).fract() * len as f64) as usize })
+    (0..if len > 0 { count } else { 0 }).map(move |at| ((at as f64 * GOLDEN).fract() * len as f64) as usize)
+}
+
+/// All indices, or a share of many.
+fn spread(len: usize) -> Vec<usize> {
+    if len <= PROBES { (0..len).collect() } else { scattered(len, PROBES).collect() }
 }
 
 fn place_in([width, height, _]: [usize; 3], index: usize) -> [f32; 3] {
@@ -39,7 +43,7 @@ pub(super) fn probes(file: &FieldFile) -> Vec<Probe> {
     let mut probes = Vec::new();
     let mut add = |place, value: f64| probes.extend(value.is_finite().then_some(Probe { place, value }));
     match file {
-        FieldFile::Regular(volume) => spread(volume.values.len(), PROBES).for_each(|index| {
+        FieldFile::Regular(volume) => spread(volume.values.len()).into_iter().for_each(|index| {
             add(
                 place_in(volume.size, index),
                 volume.slope * value_at(&volume.values, index) + volume.intercept,
@@ -47,7 +51,7 @@ pub(super) fn probes(file: &FieldFile) -> Vec<Probe> {
         }),
         FieldFile::Sparse(grid) => {
             let tiles = grid.tiles.len();
-            for index in spread(512 * (tiles + grid.bricks.len()), PROBES) {
+            for index in spread(512 * (tiles + grid.bricks.len())) {
                 let (origin, step, value) = match grid.tiles.get(index / 512) {
                     Some(tile) => (tile.origin, tile.side / 8, tile.value),
                     None => (
@@ -61,7 +65,7 @@ pub(super) fn probes(file: &FieldFile) -> Vec<Probe> {
             }
         }
         FieldFile::Unstructured(mesh) => {
-            for index in spread(mesh.corners.len(), PROBES) {
+            for index in spread(mesh.corners.len()) {
                 let vertex = mesh.corners[index] as usize;
                 let value = match &mesh.values {
                     CellMeshValues::Vertices(values) => values.get(vertex),
@@ -76,8 +80,13 @@ pub(super) fn probes(file: &FieldFile) -> Vec<Probe> {
             }
         }
         FieldFile::Amr(grid) => {
+            let space =
+                |block: &AmrGridBlock| block.values.len() as f64 * f64::from(block.cell_width).powi(3);
+            let total: f64 = grid.blocks.iter().map(space).sum();
             for block in &grid.blocks {
-                for index in spread(block.values.len(), PROBES.div_ceil(grid.blocks.len())) {
+                for index in
+                    scattered(block.values.len(), (PROBES as f64 * space(block) / total).ceil() as usize)
+                {
                     let within = place_in(block.size, index);
                     let place =
                         from_fn(|axis| (block.origin[axis] as f32 + within[axis] + 0.5) * block.cell_width);

@@ -11,7 +11,7 @@ const PROBE_SIDE: usize = 16;
 /// The share of the ceiling's width and depth that its lamp takes.
 const LAMP_SIDE: f64 = 0.3;
 /// What the lamp gives to the floor below it.
-const LAMP_IRRADIANCE: f64 = 0.7;
+const LAMP_IRRADIANCE: f64 = 0.45;
 
 pub(super) struct Room {
     /// That of its open side.

@@ -89,7 +89,7 @@ impl Transfer {
         let mean =
             sample.iter().map(|&value| density(self.share(value))).sum::<f64>() / sample.len().max(1) as f64;
         let (colors, depth) = if self.has_background {
-            (&SUBJECT[..], 3.0 * MEAN_DEPTH)
+            (&SUBJECT[..], 2.0 * MEAN_DEPTH)
         } else {
             (&THROUGHOUT[..], MEAN_DEPTH)
         };

@@ -54,7 +54,9 @@ fn twice_the_density_squares_what_passes() {
     write_ball(&folder, "uint8", |_| 7.0);
     let passing = |density| {
         1.0 - mean(
-            &folder.exr(&format!("a.nrrd --density {density} --size 32 --bounces 0 {THROUGH_MIDDLE}")),
+            &folder.exr(&format!(
+                "a.nrrd --density {density} --size 32 --samples 32 --bounces 0 {THROUGH_MIDDLE}"
+            )),
             3,
         )
     };

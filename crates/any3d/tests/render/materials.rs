@@ -93,9 +93,9 @@ fn an_obj_has_its_texture_opacity_and_emission() {
     folder.write_png("map.png", 2, &QUARTERS);
     folder.write("a.obj", format!("mtllib a.mtl\nusemtl a\n{SQUARE}"));
     folder.write("a.mtl", "newmtl a\nKd 0.5 0.5 0.5\nmap_Kd map.png");
-    let image = folder.exr(&format!("a.obj {HEAD_ON} --size 2 --samples 1 --sky white.png"));
-    assert_near(image.pixels[0][0].into(), 0.5, 0.005);
-    assert_near(image.pixels[2][2].into(), 0.5 * 0.5029, 0.005);
+    let image = folder.exr(&format!("a.obj {HEAD_ON} --size 2 --samples 1 --channels albedo"));
+    assert_near(channel(&image, "albedo.R")[0], 0.5, 0.005);
+    assert_near(channel(&image, "albedo.B")[2], 0.5 * 0.5029, 0.005);
 
     folder.write("a.mtl", "newmtl a\nKe 4 0 0\nd 0.25");
     let image = folder.exr(&format!("a.obj {HEAD_ON} --size 32 --samples 64"));

@@ -42,7 +42,7 @@ fn each_projection_has_its_distances() {
 #[test]
 fn a_lens_blurs_all_but_its_focus() {
     let folder = Folder::new();
-    let view = "square.obj --eye 0,0,2 --target 0,0,0 --fov 90 --size 8 --aperture 0.5";
+    let view = "square.obj --eye 0,0,2 --target 0,0,0 --fov 90 --size 8 --samples 32 --aperture 0.5";
     let outside = |options: &str| folder.exr(&format!("{view}{options}")).pixels[4 * 8 + 1][3];
     assert!(outside("") == 0.0 && outside(" --focus 1") > 0.05);
 }

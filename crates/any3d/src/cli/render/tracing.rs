@@ -10,14 +10,14 @@ use crate::formats::srgb_to_linear;
 use crate::render::{Channel, Settings};
 use crate::rendering::{Lens, Lighting, Style, read_sky};
 
-const SAMPLES: u32 = 32;
+const SAMPLES: u32 = 16;
 /// In a picture, light from past a bounce is cut off at this many times white.
 const MAX_INDIRECT: f32 = 10.0;
 
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Path tracing")]
 pub(super) struct Tracing {
-    /// The paths through each pixel. Four times as many halve the noise [default: 32]
+    /// The paths through each pixel. Four times as many halve the noise [default: 16]
     #[arg(long, visible_alias = "spp", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
     samples: Option<u32>,
     /// How often light may scatter after the first hit [default: 8]
