@@ -31,7 +31,9 @@ mod _native {
         known_cameras, read_camera, read_depth, read_image, write_camera, write_image,
     };
     #[pymodule_export]
-    use super::geometry::tracing::{Bitmap, Bvh, Field, Film, Group, Scene, Sky, World};
+    use super::geometry::tracing::{
+        Bitmap, Bvh, Field, Film, Group, Model, Scene, Sky, World, read_radiance,
+    };
     #[pymodule_export]
     use super::{
         array::Array,

@@ -14,6 +14,7 @@ from any3d.render._geometry import Geometry
 from any3d.render._group import Group, Instance, Isosurface, Surface, Volume
 from any3d.render._light import Light
 from any3d.render._material import Material, Texture
+from any3d.render._model import Model
 from any3d.render._scene import Scene
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "Isosurface",
     "Light",
     "Material",
+    "Model",
     "Picture",
     "Scene",
     "Surface",

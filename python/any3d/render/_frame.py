@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy
 
 from any3d import _native
-from any3d._home import Home, check_type
+from any3d._home import Home, check_type, on_host
 from any3d.render._camera import Camera
-from any3d.render._values import host_table, integer, number, to_numpy
+from any3d.render._values import frame_size, host_table, integer, number, to_numpy
 
 if TYPE_CHECKING:
     from any3d.render._scene import Scene
@@ -53,6 +54,19 @@ class Picture:
         """The same as (H, W, 4) uint8 in sRGB, with a linear opacity."""
         return self._give(self._film.srgb, self._background)
 
+    def write(self, path: str | os.PathLike[str], *, exposure: float = 0.0) -> None:
+        """Writes PNG, JPEG (black where transparent), or OpenEXR with all channels.
+
+        Each stop of `exposure` doubles the light.
+        """
+        behind = on_host(self._background).reshape(-1, 4)
+        if behind.any() and (len(behind) > 1 or behind[0, 3] != 1):
+            raise ValueError(
+                "`write` takes no background but an opaque colour: give `srgb` to `any3d.image.write`"
+            )
+        is_opaque = behind.any() or os.fspath(path).lower().endswith((".jpg", ".jpeg"))
+        self._film.write(path, behind[0, :3].tolist() if is_opaque else None, number("exposure", exposure))
+
 
 class Frame(Picture):
     """The mean of some samples of each pixel, to which more can be added.
@@ -86,9 +100,7 @@ class Frame(Picture):
                 stops bright specks.
             seed: Sets all that is random.
         """
-        if numpy.shape(size) != (2,):
-            raise ValueError(f"`size` must be a width and a height, not {size!r}")
-        self._size = integer("size", size[0], 1), integer("size", size[1], 1)
+        self._size = frame_size(size)
         limit = number("max_indirect", max_indirect)
         self._settings = integer("bounces", bounces), integer("seed", seed, 0, 2**64 - 1), limit
         self._scene = _checked(scene)

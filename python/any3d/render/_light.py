@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from os import PathLike
 from typing import Any, Literal
 
 import numpy
@@ -97,8 +98,12 @@ class Light:
         direction: Any = (0, 0, -1),
         visible: bool = True,
     ) -> Light:
-        """(H, W, 3) floats of radiance, with the first row toward `up` and the middle toward `direction`."""
-        pixels = to_numpy("image", image)
+        """Radiance by longitude and latitude: (H, W, 3) floats, or the path of an image such as HDR or EXR.
+
+        Its first row lies toward `up`, and its middle toward `direction`.
+        """
+        is_path = isinstance(image, str | PathLike)
+        pixels = numpy.asarray(_native.read_radiance(image)) if is_path else to_numpy("image", image)
         if pixels.dtype == numpy.uint8:
             raise TypeError("`image` must hold radiance as floats, not uint8")
         if pixels.ndim != 3 or pixels.shape[2] not in (3, 4) or not pixels.size:

@@ -14,6 +14,7 @@ from any3d.render._camera import Camera
 from any3d.render._frame import Frame
 from any3d.render._group import Group, Instance, Object, id_or
 from any3d.render._light import Light
+from any3d.render._model import Model
 
 _NO_ID = 2**32 - 1
 
@@ -23,7 +24,7 @@ class Scene(Resident[_native.Scene]):
 
     def __init__(
         self,
-        objects: Iterable[Object | Group | Instance],
+        objects: Iterable[Object | Group | Instance | Model],
         lights: Iterable[Light],
         *,
         device: Any = None,
@@ -32,25 +33,31 @@ class Scene(Resident[_native.Scene]):
         """Builds the trees and tables.
 
         Args:
-            objects: Surfaces, geometry, volumes, isosurfaces, groups and instances.
+            objects: Surfaces, geometry, volumes, isosurfaces, groups, instances, and models (unlit).
             lights: It may be empty if something emits.
             device: Where it lives. By default that is the objects' GPU, or else `ANY3D_DEVICE` or the CPU.
             like: Frames give arrays of its library and place. By default they are like the objects' own.
         """
         listed = list(enumerate(Instance(own) if isinstance(own, Group) else own for own in objects))
         placed = [(own, id_or(own.id, place)) for place, own in listed if isinstance(own, Instance)]
-        if loose := [(place, own) for place, own in listed if not isinstance(own, Instance)]:
+        models = [own for _, own in listed if isinstance(own, Model)]
+        if loose := [(place, own) for place, own in listed if not isinstance(own, Instance | Model)]:
             group = Group([])
             group._fill(loose)
             placed.insert(0, (Instance(group), _NO_ID))
         homes = [home for group in dict.fromkeys(own.group for own, _ in placed) for home in group._homes()]
+        homes = [model._home for model in models] + homes
         home = max(homes or [Home()], key=lambda home: (home.location != "cpu", home.queue.device != "cpu"))
         self._home = home.changed(device, like)
         queue, lights = self._home.queue, list(lights)
         for place, light in enumerate(lights):
             check_type(f"lights[{place}]", light, Light)
+        if strays := [model.device for model in models if model.device != self.device]:
+            raise ValueError(f"`objects` has a model on {strays[0]}, but the scene is on {self.device}")
         instances = [(own.group._native.on(queue), own.transform, id) for own, id in placed]
-        self._native = _native.Scene(instances, [light._on(queue) for light in lights], queue)
+        self._native = _native.Scene(
+            instances, [model._native for model in models], [light._on(queue) for light in lights], queue
+        )
 
     def __repr__(self) -> str:
         return f"<Scene on {self.device}>"

@@ -61,6 +61,12 @@ def integer(name: str, value: Any, least: int = 0, most: int = 2**31 - 1) -> int
     return whole
 
 
+def frame_size(size: Any) -> tuple[int, int]:
+    if numpy.shape(size) != (2,):
+        raise ValueError(f"`size` must be a width and a height, not {size!r}")
+    return integer("size", size[0], 1), integer("size", size[1], 1)
+
+
 def one_of(name: str, value: Any, choices: Iterable[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"`{name}` must be one of {', '.join(map(repr, choices))}, not {value!r}")

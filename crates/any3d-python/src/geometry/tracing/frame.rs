@@ -1,12 +1,15 @@
-//! Cameras, and frames that gather samples.
+//! Frames that gather samples.
 
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use any3d::Buffer;
-use any3d::render::{self, Background, Channel, Denoiser, Frame, Projection, Settings};
+use any3d::render::{Background, Channel, Denoiser, Frame, Settings};
+use any3d::rendering::Finish;
 use any3d::runtime::{Element, Error as RuntimeError};
 use pyo3::prelude::*;
 
+use super::camera::Camera;
 use super::{Scene, hand_over, on_host};
 use crate::array::Array;
 use crate::dlpack::DataType;
@@ -22,36 +25,6 @@ const CHANNELS: [(&str, Channel); 6] = [
     ("object_id", Channel::ObjectId),
     ("instance_id", Channel::InstanceId),
 ];
-
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-struct Camera {
-    position: [f32; 3],
-    direction: [f32; 3],
-    up: [f32; 3],
-    projection: String,
-    fov_y: f32,
-    aperture_radius: f32,
-    focus_distance: f32,
-    height: f32,
-    aspect: Option<f32>,
-    region: [f32; 4],
-}
-
-impl Camera {
-    fn made(&self) -> Result<render::Camera> {
-        let &Self { fov_y, aperture_radius, focus_distance, height, .. } = self;
-        let projections = [
-            ("perspective", Projection::Perspective { fov_y, aperture_radius, focus_distance }),
-            ("orthographic", Projection::Orthographic { height }),
-            ("panoramic", Projection::Panoramic),
-        ];
-        let projection = choose("projection", &self.projection, &projections)?;
-        let mut made = render::Camera::new(self.position, self.direction, self.up, projection);
-        (made.aspect, made.region) = (self.aspect, self.region);
-        Ok(made)
-    }
-}
 
 fn background(image: &Table) -> Result<Background> {
     match image.shape[..] {
@@ -73,7 +46,7 @@ pub struct Film(Mutex<Frame>);
 
 impl Film {
     /// Only without the GIL, which its holder may need.
-    pub(super) fn frame(&self) -> MutexGuard<'_, Frame> {
+    fn frame(&self) -> MutexGuard<'_, Frame> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -148,6 +121,18 @@ impl Film {
                 || RuntimeError::argument("channels", format!("of this frame do not include {name:?}"));
             hand_over(words.ok_or_else(absent)?, self.shape(row), data_type, to)
         })
+    }
+
+    fn write(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        background: Option<[f32; 3]>,
+        exposure: f32,
+    ) -> Result<()> {
+        let mut finish = Finish::default();
+        (finish.background, finish.exposure) = (background, exposure);
+        work(py, || Ok(finish.write(path, &self.frame())?))
     }
 
     fn denoised(&self, py: Python<'_>) -> Result<Self> {

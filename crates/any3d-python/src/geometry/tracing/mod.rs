@@ -1,8 +1,10 @@
 //! Ray queries and the path tracer.
 
+mod camera;
 mod field;
 mod frame;
 mod material;
+mod model;
 mod queries;
 mod scene;
 
@@ -11,6 +13,7 @@ use any3d::runtime::Element;
 pub use field::Field;
 pub use frame::Film;
 pub use material::Bitmap;
+pub use model::{Model, read_radiance};
 pub use queries::{Bvh, World};
 pub use scene::{Group, Scene, Sky};
 

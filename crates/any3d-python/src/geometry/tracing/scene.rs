@@ -7,7 +7,7 @@ use any3d::render::{self, Array, Geometry, Instance, Rate, Shape};
 use pyo3::prelude::*;
 
 use super::material::{AttributeName, Material};
-use super::{Bounds, Field, on_host};
+use super::{Bounds, Field, Model, on_host};
 use crate::dlpack::DataType;
 use crate::error::Result;
 use crate::geometry::{Matrix, Table, choose, work};
@@ -205,6 +205,7 @@ impl Scene {
     fn new(
         py: Python<'_>,
         instances: Vec<(Py<Group>, Matrix, u32)>,
+        models: Vec<Py<Model>>,
         lights: Vec<Light>,
         to: &Queue,
     ) -> Result<Self> {
@@ -214,6 +215,8 @@ impl Scene {
                 made.id = *id;
                 Ok(made)
             });
+            let instances =
+                instances.chain(models.iter().flat_map(|model| model.get().0.instances.clone()).map(Ok));
             let lights = Vec::from_iter(lights.into_iter().map(Light::made));
             Ok(Self(render::Scene::new(&to.device, &instances.collect::<Result<Vec<_>>>()?, &lights)?))
         })
