@@ -14,6 +14,7 @@ mod mesh;
 mod meshes;
 mod primitives;
 mod ray;
+mod render;
 mod robot;
 mod runtime;
 mod sampling;

@@ -17,6 +17,7 @@ mod image;
 mod mesh;
 mod primitives;
 mod ray;
+mod render;
 mod robot;
 mod splat;
 mod stereo;
@@ -50,6 +51,8 @@ pub const CHECKS: &[Check] = &[
     Check { name: "stereo matching", work: stereo::disparities },
     Check { name: "graphs and shortest paths", work: robot::paths },
     Check { name: "ray queries", work: ray::queries },
+    Check { name: "path tracing, surfaces", work: render::surfaces },
+    Check { name: "path tracing, fields", work: render::fields },
     Check { name: "3D Gaussian splatting", work: splat::ellipses },
     Check { name: "2D Gaussian splatting", work: splat::surfels },
     Check { name: "unscented splatting", work: splat::ellipsoids },
