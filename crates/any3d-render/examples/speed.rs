@@ -13,7 +13,8 @@ use std::time::Instant;
 use any3d_cloud::Transform;
 use any3d_device::Random;
 use any3d_render::{
-    Background, Camera, Field, Frame, Geometry, Group, Light, Material, Samples, Scene, Settings, Shape, Surface, Volume,
+    Background, Camera, Field, Frame, Geometry, Group, Light, Material, Samples, Scene, Settings, Shape,
+    Surface, Volume,
 };
 use any3d_runtime::{Device, Result};
 
@@ -34,7 +35,9 @@ fn time<T>(device: &Device, mut call: impl FnMut() -> Result<T>) -> Result<(f64,
 }
 
 fn matte(device: &Device, geometry: Geometry) -> Result<(f64, Group)> {
-    time(device, || Group::new(device, vec![Surface::new(geometry.clone(), Material::matte([0.8, 0.6, 0.4]))]))
+    time(device, || {
+        Group::new(device, vec![Surface::new(geometry.clone(), Material::matte([0.8, 0.6, 0.4]))])
+    })
 }
 
 fn terrain(device: &Device) -> Result<(f64, Group)> {
@@ -44,7 +47,8 @@ fn terrain(device: &Device) -> Result<(f64, Group)> {
         [x, y, 0.15 * (9.0 * x).sin() * (11.0 * y).sin() + 0.02 * (70.0 * x + 50.0 * y).sin()]
     };
     let corners = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE < SIDE - 1);
-    let faces: Vec<_> = corners.flat_map(|a| [[a, a + 1, a + SIDE], [a + 1, a + SIDE + 1, a + SIDE]]).collect();
+    let faces: Vec<_> =
+        corners.flat_map(|a| [[a, a + 1, a + SIDE], [a + 1, a + SIDE + 1, a + SIDE]]).collect();
     let vertices: Vec<_> = (0..SIDE * SIDE).map(vertex).collect();
     matte(device, Geometry::mesh(device.upload(&vertices)?, device.upload(&faces)?))
 }
@@ -72,7 +76,12 @@ fn volume(device: &Device) -> Result<(f64, Group)> {
         let field = field.transformed(&Transform::from_parts(spacing, [-1.0, -1.0, -1.5])?);
         let extinctions = ramp().map(|share| Volume::extinction_of(0.9 * (4.0 * share - 3.0), 0.1)).collect();
         let mut group = Group::new(device, Vec::new())?;
-        group.volumes.push(Volume::new(field, [0.0, 1.0], ramp().map(|share| [share, 0.6, 1.0 - share]).collect(), extinctions));
+        group.volumes.push(Volume::new(
+            field,
+            [0.0, 1.0],
+            ramp().map(|share| [share, 0.6, 1.0 - share]).collect(),
+            extinctions,
+        ));
         Ok(group)
     })
 }
@@ -81,8 +90,10 @@ fn main() -> std::result::Result<(), Box<dyn Error>> {
     let [_, device, width, height, samples, folder @ ..] = &Vec::from_iter(std::env::args())[..] else {
         return Err("give a device, a width, a height and a number of samples".into());
     };
-    let (device, size, samples) = (Device::open(device)?, [width.parse()?, height.parse()?], samples.parse()?);
-    let sun = Light::Directional { direction: [-1.0, -1.0, -1.5], irradiance: [2.0; 3], angular_diameter: 0.0 };
+    let (device, size, samples) =
+        (Device::open(device)?, [width.parse()?, height.parse()?], samples.parse()?);
+    let sun =
+        Light::Directional { direction: [-1.0, -1.0, -1.5], irradiance: [2.0; 3], angular_diameter: 0.0 };
     let lights = [sun, Light::Ambient { radiance: [0.3; 3] }];
     let camera = Camera::perspective([0.0, 0.0, 2.5], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0], 0.7);
     let mut frame = Frame::new(&device, size, &[])?;

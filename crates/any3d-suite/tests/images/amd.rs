@@ -18,6 +18,8 @@ const THREE_WAVE_KERNELS: &[&str] = &[
     "find_limits",
     "mean_distances",
     "project_ewa_backward",
+    "render_kernels_scatter",
+    "trace_all",
 ];
 /// The ends of the names of the kernels that compare and swap on purpose.
 const SWAPPING_KERNELS: &[&str] = &["atomics", "join_neighbors", "claim_blocks", "register_blocks"];

@@ -4,8 +4,9 @@ use super::Answer;
 use crate::Device;
 use crate::cloud::Transform;
 use crate::render::{
-    AmrBlock, Attribute, Background, Brick, Camera, CellValues, Channel, Field, Frame, Geometry, Group, Image, Instance,
-    Isosurface, Light, Material, Samples, Scene, Settings, Shape, Sky, Surface, Texture, Volume,
+    AmrBlock, Attribute, Background, Brick, Camera, CellValues, Channel, Field, Frame, Geometry, Group,
+    Image, Instance, Isosurface, Light, Material, Samples, Scene, Settings, Shape, Sky, Surface, Texture,
+    Volume,
 };
 use crate::runtime::Result;
 
@@ -32,7 +33,13 @@ pub(super) fn surfaces(device: &Device) -> Result<Answer> {
         Surface::new(ball([1.5, 1.0, 0.5])?, Material::emitter([2.0, 1.0, 0.5])),
     ];
     let image = Sky::new(device, [2, 1], &[[0.2, 0.3, 0.9], [1.0; 3]])?;
-    let sky = Light::Sky { image, scale: [1.0; 3], up: [0.0, 0.0, 1.0], direction: [1.0, 0.0, 0.0], is_visible: true };
+    let sky = Light::Sky {
+        image,
+        scale: [1.0; 3],
+        up: [0.0, 0.0, 1.0],
+        direction: [1.0, 0.0, 0.0],
+        is_visible: true,
+    };
     answer_of(&Scene::new(device, &[Group::new(device, surfaces)?.into()], &[sky])?, [0.0, 0.0, 5.0], 2)
 }
 
@@ -43,7 +50,12 @@ pub(super) fn fields(device: &Device) -> Result<Answer> {
         Field::regular(Samples::F32(device.upload(&values)?.into()), [8; 3], false)?,
         Field::sparse(device, &[Brick { origin: [0; 3], values }], &[], 1.0)?,
         Field::amr(device, &[AmrBlock { origin: [0; 3], cell_width: 1.0, size: [8; 3], values: &values }])?,
-        Field::unstructured(device, &corners, [&[0, 1, 2, 3][..]], CellValues::Vertices(&[0.0, 0.3, 0.5, 1.0]))?,
+        Field::unstructured(
+            device,
+            &corners,
+            [&[0, 1, 2, 3][..]],
+            CellValues::Vertices(&[0.0, 0.3, 0.5, 1.0]),
+        )?,
     ];
     let mut instances = Vec::new();
     for (at, field) in (0..).zip(fields) {

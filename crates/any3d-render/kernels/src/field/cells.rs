@@ -1,13 +1,13 @@
 //! An unstructured mesh of tetrahedra and hexahedra. A wedge or a pyramid is a hexahedron with repeated corners.
 
 use any3d_device::linear::{Mat3, Vec3, vec3};
-use any3d_device::{In, Vec4, arguments, unroll};
+use any3d_device::math::fma;
+use any3d_device::{In, Vec4, arguments, rolled};
 use any3d_ray_kernels::aabb::magnitude;
 use any3d_ray_kernels::node::Node;
 use any3d_ray_kernels::search::{Search, keys_around, walk};
 
 use super::Field;
-use super::regular::trilinear;
 use crate::space::xyz;
 
 /// How far outside a cell a point may be, in the cell's own coordinates, so that no gap opens between two.
@@ -60,37 +60,32 @@ impl Locate<'_> {
             .then(|| a.1 + at.dot(vec3(b.1 - a.1, c.1 - a.1, d.1 - a.1)))
     }
 
+    /// Newton's method. Each step reads the corners anew, since keeping them would take more registers than there are.
     #[inline(always)]
-    fn in_hexahedron(&self, corners: [Vec4<u32>; 2]) -> Option<f32> {
-        // Differences along each axis turn the corners into the factors of 1, x, y, xy, z, xz, yz and xyz.
-        let (mut terms, mut values) = ([Vec3::ZERO; 8], [0.0; 8]);
-        unroll::<8>(
-            #[inline(always)]
-            |corner| (terms[corner], values[corner]) = self.vertex(corners[corner / 4].0[corner % 4]),
-        );
-        unroll::<24>(
-            #[inline(always)]
-            |step| {
-                let (corner, bit) = (step % 8, 1 << (step / 8));
-                if corner & bit != 0 {
-                    terms[corner] = terms[corner] - terms[corner ^ bit];
-                }
-            },
-        );
-        let ([one, x, y, xy, z, xz, yz, xyz], mut at, mut steps) = (terms, vec3(0.5, 0.5, 0.4), 0);
+    fn in_hexahedron(&self, position: u32) -> Option<f32> {
+        let corners = self.field.corners.slice(position as usize..position as usize + 1).cast::<u32>();
+        let (mut at, mut steps) = (vec3(0.5, 0.5, 0.4), 0);
         loop {
-            let (twist, lean) = (xy.plus_scaled(xyz, at.z), x.plus_scaled(xz, at.z));
-            let (by_x, side) = (lean.plus_scaled(twist, at.y), y.plus_scaled(yz, at.z));
-            let by_z = z.plus_scaled(xz, at.x).plus_scaled(yz.plus_scaled(xyz, at.x), at.y);
-            let miss = one.plus_scaled(z, at.z).plus_scaled(side, at.y).plus_scaled(by_x, at.x);
-            let change = solve(by_x, side.plus_scaled(twist, at.x), by_z, miss);
+            let (mut miss, mut by_x, mut by_y, mut by_z) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO, Vec3::ZERO);
+            let (mut value, mut slope) = (0.0, Vec3::ZERO);
+            for corner in rolled(8) {
+                let share =
+                    |part: f32, bit: u32| if corner & bit == 0 { (1.0 - part, -1.0) } else { (part, 1.0) };
+                let ((x, dx), (y, dy), (z, dz)) = (share(at.x, 1), share(at.y, 2), share(at.z, 4));
+                let (weight, rates) = (x * y * z, vec3(dx * y * z, x * dy * z, x * y * dz));
+                let (vertex, own) = self.vertex(corners.get(corner as usize));
+                (miss, by_x) = (miss.plus_scaled(vertex, weight), by_x.plus_scaled(vertex, rates.x));
+                (by_y, by_z) = (by_y.plus_scaled(vertex, rates.y), by_z.plus_scaled(vertex, rates.z));
+                (value, slope) = (fma(own, weight, value), slope.plus_scaled(rates, own));
+            }
+            let change = solve(by_x, by_y, by_z, miss);
             (at, steps) = (at - change, steps + 1);
             if !change.is_finite() || steps == NEWTON_STEPS {
                 return None;
             }
             if magnitude(change) < 10.0 * TOLERANCE {
-                return (magnitude(at - vec3(0.5, 0.5, 0.5)) <= 0.5 + TOLERANCE)
-                    .then(|| trilinear(values, at));
+                let is_inside = magnitude(at - vec3(0.5, 0.5, 0.5)) <= 0.5 + TOLERANCE;
+                return is_inside.then_some(value - slope.dot(change));
             }
         }
     }
@@ -116,7 +111,7 @@ impl Search for Locate<'_> {
         self.value = if corners[1].0[0] == NO_CORNER {
             self.in_tetrahedron(corners[0].0)
         } else {
-            self.in_hexahedron(corners)
+            self.in_hexahedron(position)
         };
         if self.value.is_some() && !self.field.cell_values.is_empty() {
             self.value = Some(self.field.cell_values.get(position as usize));

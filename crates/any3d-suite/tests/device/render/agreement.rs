@@ -13,7 +13,9 @@ use super::*;
 pub fn still_life(device: &Device, is_transparent: bool) -> (Scene, Camera) {
     let ends = || device.upload(&[[-0.8, 0.5, 0.2], [0.3, 0.7, 0.6_f32]]).unwrap();
     let (mut checked, mut veil) = (Material::plastic([0.9; 3], 0.4), Material::matte([0.2, 0.8, 0.2]));
-    let image = Image::from_bytes(device, &[2, 2], 3, &[255, 0, 0, 0, 255, 0, 0, 0, 255, 200, 200, 200], true).unwrap();
+    let image =
+        Image::from_bytes(device, &[2, 2], 3, &[255, 0, 0, 0, 255, 0, 0, 0, 255, 200, 200, 200], true)
+            .unwrap();
     checked.color.texture = Some(Texture::new(image, Attribute::ObjectPosition));
     veil.opacity = if is_transparent { 0.5 } else { 1.0 }.into();
     let things = Arc::new(group(
@@ -35,18 +37,34 @@ pub fn still_life(device: &Device, is_transparent: bool) -> (Scene, Camera) {
         Light::Ambient { radiance: [0.1; 3] },
         sky(device, [2, 2], &[[0.3; 3], [0.1, 0.2, 0.5], [0.0; 3], [0.1; 3]]),
         Light::Directional { direction: [1.0, 0.5, -1.0], irradiance: [1.0; 3], angular_diameter: 0.1 },
-        Light::Spot { position: [0.0, -2.0, 2.0], direction: [0.0, 1.0, -1.0], intensity: [4.0; 3], opening: 1.0, falloff: 0.2 },
-        Light::Quad { corner: [0.0, 0.0, 3.0], edges: [UP, [1.0, 0.0, 0.0]], radiance: [3.0; 3], sides: [true; 2], is_visible: true },
+        Light::Spot {
+            position: [0.0, -2.0, 2.0],
+            direction: [0.0, 1.0, -1.0],
+            intensity: [4.0; 3],
+            opening: 1.0,
+            falloff: 0.2,
+        },
+        Light::Quad {
+            corner: [0.0, 0.0, 3.0],
+            edges: [UP, [1.0, 0.0, 0.0]],
+            radiance: [3.0; 3],
+            sides: [true; 2],
+            is_visible: true,
+        },
     ];
     let lens = Projection::Perspective { fov_y: 0.6, aperture_radius: 0.02, focus_distance: 4.0 };
-    (Scene::new(device, &instances, &lights).unwrap(), Camera::new([0.3, -3.0, 3.0], [0.0, 1.1, -0.9], [0.0, 0.0, 1.0], lens))
+    (
+        Scene::new(device, &instances, &lights).unwrap(),
+        Camera::new([0.3, -3.0, 3.0], [0.0, 1.1, -0.9], [0.0, 0.0, 1.0], lens),
+    )
 }
 
 fn assert_agreed(size: [usize; 2], bounces: u32, build: impl Fn(&Device) -> (Scene, Camera)) {
     let render = |device: &Device| {
         let (scene, camera) = build(device);
         let frame = picture(&scene, &camera, size, bounces, 2);
-        let ids = [frame.primitive_ids(), frame.object_ids(), frame.instance_ids()].map(|ids| ids.unwrap().download().unwrap());
+        let ids = [frame.primitive_ids(), frame.object_ids(), frame.instance_ids()]
+            .map(|ids| ids.unwrap().download().unwrap());
         let guides = [frame.normals(), frame.albedos()].map(|means| means.unwrap().download().unwrap());
         (colors(&frame), frame.depths().unwrap().download().unwrap(), guides, ids)
     };
@@ -70,7 +88,12 @@ fn fields_look_the_same_on_every_device() {
         let place = |(at, field): (usize, any3d::render::Field)| {
             let mut both = group(device, []);
             both.isosurfaces.push(Isosurface::new(field.clone(), -0.5, Material::matte([0.8; 3])));
-            both.volumes.push(Volume::new(field, [-1.5, 0.0], vec![[1.0, 0.5, 0.2], [0.2, 0.5, 1.0]], vec![0.0, 2.0]));
+            both.volumes.push(Volume::new(
+                field,
+                [-1.5, 0.0],
+                vec![[1.0, 0.5, 0.2], [0.2, 0.5, 1.0]],
+                vec![0.0, 2.0],
+            ));
             Instance::new(both, Transform::shift([1.5 * at as f64 - 2.25, 0.0, 0.0]))
         };
         let fields = each_kind(device, |[x, y, z]| -(x * x + y * y + z * z).sqrt());

@@ -11,17 +11,25 @@ use super::*;
 #[test]
 fn channels_tell_what_each_pixel_sees() {
     let device = cpu();
-    let balls = Geometry::new(Shape::Sphere, device.upload(&[[-3.0, 0.0, 0.0], [-1.3, 0.0, 0.0_f32]]).unwrap()).with_radius(0.5);
-    let mut cone = Geometry::new(Shape::Cone, device.upload(&[[1.0, -1.0, 0.0], [1.0, 1.0, 0.0_f32]]).unwrap());
+    let balls =
+        Geometry::new(Shape::Sphere, device.upload(&[[-3.0, 0.0, 0.0], [-1.3, 0.0, 0.0_f32]]).unwrap())
+            .with_radius(0.5);
+    let mut cone =
+        Geometry::new(Shape::Cone, device.upload(&[[1.0, -1.0, 0.0], [1.0, 1.0, 0.0_f32]]).unwrap());
     cone.radii = Some(device.upload(&[1.5, 0.0_f32]).unwrap().into());
-    let mut surfaces = vec![Surface::new(balls, Material::matte([0.1, 0.2, 0.3])), Surface::new(cone, Material::matte([0.4; 3]))];
+    let mut surfaces = vec![
+        Surface::new(balls, Material::matte([0.1, 0.2, 0.3])),
+        Surface::new(cone, Material::matte([0.4; 3])),
+    ];
     (surfaces[0].id, surfaces[1].id) = (7, 8);
     let group = Arc::new(Group::new(&device, surfaces).unwrap());
-    let mut instances = [0.0, 8.0].map(|x| Instance::new(group.clone(), Transform::shift([x - 1.0, 0.0, x / 8.0])));
+    let mut instances =
+        [0.0, 8.0].map(|x| Instance::new(group.clone(), Transform::shift([x - 1.0, 0.0, x / 8.0])));
     (instances[0].id, instances[1].id) = (20, 21);
 
     let frame = picture(&Scene::new(&device, &instances, &[]).unwrap(), &from_above(3.0, 2.0), [5, 1], 0, 1);
-    let ids = [frame.primitive_ids(), frame.object_ids(), frame.instance_ids()].map(|ids| ids.unwrap().download().unwrap());
+    let ids = [frame.primitive_ids(), frame.object_ids(), frame.instance_ids()]
+        .map(|ids| ids.unwrap().download().unwrap());
     assert_eq!(ids, [[0, 1, 0, NO_ID, 0], [7, 7, 8, NO_ID, 7], [20, 20, 20, NO_ID, 21]]);
     assert_near(&frame.depths().unwrap().download().unwrap(), &[2.5, 2.6, 2.25, f32::INFINITY, 1.5], 1e-4);
     let normals = [[0.0, 0.0, 1.0], [0.6, 0.0, 0.8], [0.0, 0.6, 0.8], [0.0; 3], [0.0, 0.0, 1.0]];
@@ -75,8 +83,10 @@ fn all_rays_go_through_the_traversal() {
             self.0.trace(queue, wanted)
         }
     }
-    let (calls, sun) = (Arc::default(), Light::Point { position: [0.0, 0.0, 1.0], intensity: [std::f32::consts::PI; 3] });
-    let scene = floor(&cpu(), Material::matte([0.5; 3]), &[sun]).with_traversal(|own| Arc::new(Counted(own, Arc::clone(&calls))));
+    let (calls, sun) =
+        (Arc::default(), Light::Point { position: [0.0, 0.0, 1.0], intensity: [std::f32::consts::PI; 3] });
+    let scene = floor(&cpu(), Material::matte([0.5; 3]), &[sun])
+        .with_traversal(|own| Arc::new(Counted(own, Arc::clone(&calls))));
     assert_within_1_percent(mean(&scene, &at_origin(0.0), 1, 1)[0], 0.5, "the floor");
     assert_eq!(calls.load(Ordering::Relaxed), 4);
 }
@@ -91,15 +101,23 @@ fn bad_arguments_are_named() {
     let device = cpu();
     assert_names(Frame::new(&device, [0, 4], &[]), "size");
     assert_names(Frame::new(&device, [1 << 40, 1 << 40], &[]), "size");
-    let short = square(&device, 1.0, 0.0).with_attribute(Attribute::Color, Rate::Vertex, device.upload(&[0.0_f32; 3]).unwrap());
+    let short = square(&device, 1.0, 0.0).with_attribute(
+        Attribute::Color,
+        Rate::Vertex,
+        device.upload(&[0.0_f32; 3]).unwrap(),
+    );
     assert_names(Group::new(&device, vec![Surface::new(short, Material::matte([1.0; 3]))]), "attributes");
     let dark = group(&device, [(square(&device, 1.0, 0.0), Material::matte([f32::NAN; 3]))]);
     assert_names(Scene::new(&device, &[dark.into()], &[]), "color");
     let lost = Light::Directional { direction: [0.0; 3], irradiance: [1.0; 3], angular_diameter: 0.0 };
     assert_names(Scene::new(&device, &[], &[lost]), "direction");
 
-    let (empty, mut frame) = (Scene::new(&device, &[], &[]).unwrap(), Frame::new(&device, [2, 2], &[]).unwrap());
-    assert_names(frame.render(&empty, &Camera::perspective([0.0; 3], DOWN_Z, UP, 45.0), Settings::default(), 1), "fov_y");
+    let (empty, mut frame) =
+        (Scene::new(&device, &[], &[]).unwrap(), Frame::new(&device, [2, 2], &[]).unwrap());
+    assert_names(
+        frame.render(&empty, &Camera::perspective([0.0; 3], DOWN_Z, UP, 45.0), Settings::default(), 1),
+        "fov_y",
+    );
     assert_names(frame.color(&Background::Image([0, 0], Vec::new())), "background");
     frame.render(&empty, &Camera::perspective([0.0; 3], UP, UP, 1.0), Settings::default(), 1).unwrap();
     assert_eq!(colors(&frame), [[0.0; 4]; 4]);

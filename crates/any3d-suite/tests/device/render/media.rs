@@ -23,7 +23,9 @@ fn a_uniform_medium_follows_beer_and_lambert() {
     for device in fast_devices() {
         let mut smoke = fog(&device, 0.3);
         smoke.albedo = 0.0;
-        let through = |volumes, z| mean(&with_volumes(&device, volumes, &[uniform_sky(&device)]), &from_above(z, 1.0), 2, 8192)[0];
+        let through = |volumes, z| {
+            mean(&with_volumes(&device, volumes, &[uniform_sky(&device)]), &from_above(z, 1.0), 2, 8192)[0]
+        };
         assert_within_1_percent(through(vec![smoke.clone()], 5.0), (-0.6_f32).exp(), "from outside");
         assert_within_1_percent(through(vec![smoke.clone()], 0.0), (-0.3_f32).exp(), "from within");
         assert_within_1_percent(through(vec![smoke.clone(); 2], 0.5), (-0.9_f32).exp(), "two at once");
@@ -32,9 +34,14 @@ fn a_uniform_medium_follows_beer_and_lambert() {
         let mut both = group(&device, [(square(&device, 9.0, 0.0), Material::matte([1.0; 3]))]);
         both.volumes.push(smoke);
         let sun = Light::Directional { direction: DOWN_Z, irradiance: [PI; 3], angular_diameter: 0.0 };
-        let stretched = Transform::from_parts([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.5]], [0.0; 3]).unwrap();
+        let stretched =
+            Transform::from_parts([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.5]], [0.0; 3]).unwrap();
         let scene = Scene::new(&device, &[Instance::new(both, stretched)], &[sun]).unwrap();
-        assert_within_1_percent(mean(&scene, &from_above(5.0, 1.0), 0, 8192)[0], (-0.9_f32).exp(), "there and back");
+        assert_within_1_percent(
+            mean(&scene, &from_above(5.0, 1.0), 0, 8192)[0],
+            (-0.9_f32).exp(),
+            "there and back",
+        );
     }
 }
 
@@ -58,7 +65,12 @@ fn a_medium_that_absorbs_nothing_vanishes_under_a_uniform_sky() {
         for anisotropy in [-0.5, 0.0, 0.9] {
             let mut cloud = fog(&device, 2.0);
             cloud.anisotropy = anisotropy;
-            let got = mean(&with_volumes(&device, vec![cloud], &[uniform_sky(&device)]), &from_above(5.0, 1.0), 500, 1024)[0];
+            let got = mean(
+                &with_volumes(&device, vec![cloud], &[uniform_sky(&device)]),
+                &from_above(5.0, 1.0),
+                500,
+                1024,
+            )[0];
             assert_within_1_percent(got, 1.0, anisotropy);
         }
     }
@@ -70,7 +82,8 @@ fn single_scattering_follows_the_phase_function() {
         let mut haze = fog(&device, 0.5);
         haze.anisotropy = 0.6;
         // The sun shines toward the camera, so each path is as long as the cube.
-        let sun = Light::Directional { direction: [0.0, 0.0, 1.0], irradiance: [1.0; 3], angular_diameter: 0.0 };
+        let sun =
+            Light::Directional { direction: [0.0, 0.0, 1.0], irradiance: [1.0; 3], angular_diameter: 0.0 };
         let got = mean(&with_volumes(&device, vec![haze], &[sun]), &from_above(5.0, 1.0), 0, 16_384)[0];
         assert_within_1_percent(got, (-1.0_f32).exp() * 1.6 / (4.0 * PI * 0.16), "forward");
     }

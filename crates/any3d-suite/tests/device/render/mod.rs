@@ -19,8 +19,14 @@ use any3d::runtime::Backend;
 const UP: [f32; 3] = [0.0, 1.0, 0.0];
 const DOWN_Z: [f32; 3] = [0.0, 0.0, -1.0];
 const AMBIENT: Light = Light::Ambient { radiance: [1.0; 3] };
-const CHANNELS: &[Channel] =
-    &[Channel::Depth, Channel::Normal, Channel::Albedo, Channel::PrimitiveId, Channel::ObjectId, Channel::InstanceId];
+const CHANNELS: &[Channel] = &[
+    Channel::Depth,
+    Channel::Normal,
+    Channel::Albedo,
+    Channel::PrimitiveId,
+    Channel::ObjectId,
+    Channel::InstanceId,
+];
 
 fn cpu() -> Device {
     Device::open("cpu").unwrap()
@@ -43,7 +49,11 @@ fn ball(device: &Device, center: [f32; 3], radius: f32) -> Geometry {
 }
 
 fn group(device: &Device, surfaces: impl IntoIterator<Item = (Geometry, Material)>) -> Group {
-    Group::new(device, surfaces.into_iter().map(|(geometry, material)| Surface::new(geometry, material)).collect()).unwrap()
+    Group::new(
+        device,
+        surfaces.into_iter().map(|(geometry, material)| Surface::new(geometry, material)).collect(),
+    )
+    .unwrap()
 }
 
 fn scene(device: &Device, group: Group, lights: &[Light]) -> Scene {
@@ -71,7 +81,12 @@ fn from_above(z: f32, side: f32) -> Camera {
 /// Looks at the origin alone, from half a unit away and at an angle from the z axis.
 fn at_origin(degrees: f32) -> Camera {
     let (sine, cosine) = degrees.to_radians().sin_cos();
-    Camera::new([0.5 * sine, 0.0, 0.5 * cosine], [-sine, 0.0, -cosine], UP, Projection::Orthographic { height: 1e-4 })
+    Camera::new(
+        [0.5 * sine, 0.0, 0.5 * cosine],
+        [-sine, 0.0, -cosine],
+        UP,
+        Projection::Orthographic { height: 1e-4 },
+    )
 }
 
 fn picture(scene: &Scene, camera: &Camera, size: [usize; 2], bounces: u32, samples: u32) -> Frame {
@@ -98,5 +113,8 @@ fn assert_within_1_percent(got: f32, wanted: f32, case: impl std::fmt::Debug) {
 #[track_caller]
 fn assert_near(got: &[f32], wanted: &[f32], tolerance: f32) {
     assert_eq!(got.len(), wanted.len());
-    assert!(got.iter().zip(wanted).all(|(a, b)| a == b || (a - b).abs() <= tolerance), "{got:?} is not {wanted:?}");
+    assert!(
+        got.iter().zip(wanted).all(|(a, b)| a == b || (a - b).abs() <= tolerance),
+        "{got:?} is not {wanted:?}"
+    );
 }
