@@ -15,6 +15,7 @@ const UNUSED_SCRATCH: u64 = 64;
 const THREE_WAVE_KERNELS: &[&str] = &[
     "bilateral_pixel_gradients",
     "blend_ellipsoids_wide",
+    "cross_cells",
     "find_limits",
     "mean_distances",
     "project_ewa_backward",
