@@ -46,9 +46,23 @@ __all__ = [
     "write_splats",
 ]
 
+# These import NumPy or PyTorch, so they wait until they are used.
+_LAZY_MODULES = (
+    "cloud",
+    "fusion",
+    "image",
+    "mesh",
+    "register",
+    "robot",
+    "splat",
+    "stereo",
+    "tracking",
+    "train",
+    "voxel",
+)
+
 
 def __getattr__(name: str) -> ModuleType:
-    # These import NumPy or PyTorch, so they wait until they are used.
-    if name in ("cloud", "fusion", "image", "mesh", "register", "splat", "stereo", "tracking", "train"):
+    if name in _LAZY_MODULES:
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -100,14 +100,22 @@ class Home:
 
         return self._take(name, array, None, convert)
 
-    def indices(self, name: str, array: Any, width: int | None = None) -> Table:
+    def flags(self, name: str, array: Any) -> Table:
+        """A byte for each value, which says whether it is not zero."""
+
+        def convert(library: Library, array: Any, stored: str) -> Any:
+            return library.converted(library.converted(array, "bool"), "uint8")
+
+        return self._take(name, array, None, convert)
+
+    def indices(self, name: str, array: Any, width: int | None = None, lowest: int = -1) -> Table:
         """Integers as int32. One that does not fit stays out of range."""
 
         def convert(library: Library, array: Any, stored: str) -> Any:
             if "int" not in stored and 0 not in numpy.shape(array):
                 raise TypeError(f"`{name}` must hold integers, not {stored}")
             if stored.endswith("64") and hasattr(wide := library.converted(array, "int64"), "clip"):
-                array = wide.clip(-1, 2**31 - 1)
+                array = wide.clip(lowest, 2**31 - 1)
             return library.converted(array, "int32")
 
         return self._take(name, array, width, convert)

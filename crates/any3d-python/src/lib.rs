@@ -53,5 +53,9 @@ mod _native {
         training::train_splats,
     };
     #[pymodule_export]
+    use crate::geometry::robotics::{
+        Bodies, Chain, Distances, Graph, LinkMeshes, Occupancy, Planner, Solid, Voxels, fit_region,
+    };
+    #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

@@ -13,7 +13,7 @@ use crate::queue::Queue;
 
 /// Lines whose points are known to exist.
 #[pyclass(frozen, module = "any3d._native")]
-pub struct Lines(LineSet);
+pub struct Lines(pub LineSet);
 
 #[pymethods]
 impl Lines {

@@ -9,6 +9,7 @@ mod lines;
 mod mesh;
 mod register;
 pub mod rgbd;
+pub mod robotics;
 mod selection;
 mod table;
 mod transfer;

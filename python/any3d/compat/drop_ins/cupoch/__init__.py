@@ -1,11 +1,25 @@
-"""cupoch 0.2.11's interface on any3d: clouds, meshes, line sets, registration and their files."""
+"""cupoch 0.2.11's interface on any3d, apart from its windows."""
 
 from __future__ import annotations
 
 import enum
 from collections.abc import Sequence
 
-from . import _absent, camera, geometry, imageproc, integration, io, kinfu, odometry, registration, utility
+from . import (
+    _absent,
+    camera,
+    collision,
+    geometry,
+    imageproc,
+    integration,
+    io,
+    kinematics,
+    kinfu,
+    odometry,
+    planning,
+    registration,
+    utility,
+)
 
 __all__ = [
     "AllocationMode",
@@ -13,13 +27,16 @@ __all__ = [
     "CudaManagedMemory",
     "PoolAllocation",
     "camera",
+    "collision",
     "geometry",
     "imageproc",
     "initialize_allocator",
     "integration",
     "io",
+    "kinematics",
     "kinfu",
     "odometry",
+    "planning",
     "registration",
     "utility",
 ]
@@ -41,7 +58,4 @@ def initialize_allocator(
     """Changes nothing: any3d always has a pool, which grows as it is used."""
 
 
-__getattr__ = _absent.modules(
-    __name__,
-    "collision kinematics planning visualization",
-)
+__getattr__ = _absent.modules(__name__, "visualization")

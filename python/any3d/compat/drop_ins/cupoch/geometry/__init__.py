@@ -1,13 +1,16 @@
-"""Clouds, meshes, line sets, their boxes and neighbour search."""
+"""Clouds, meshes, line sets, images, voxels, graphs, boxes and neighbour search."""
 
-from .. import _absent
+from ..utility._occupancy import OccupancyVoxel
 from . import keypoint
 from ._base import Geometry, Geometry3D
 from ._boxes import AxisAlignedBoundingBox, OrientedBoundingBox
 from ._cloud import PointCloud
+from ._dense import DistanceTransform, DistanceVoxel, OccupancyGrid
+from ._graph import Graph
 from ._image import GeometryNoTrans2D, Image, ImageFilterType, RGBDImage
 from ._lines import LineSet
 from ._mesh import FilterScope, MeshBase, SimplificationContraction, TriangleMesh
+from ._planar import Geometry2D, Graph2D, LineSet2D
 from ._rotations import (
     get_rotation_matrix_from_axis_angle,
     get_rotation_matrix_from_quaternion,
@@ -20,6 +23,7 @@ from ._rotations import (
 )
 from ._scans import LaserScanBuffer
 from ._search import KDTreeFlann, KDTreeSearchParam, KDTreeSearchParamKNN, KDTreeSearchParamRadius
+from ._voxels import DeviceVoxelMap, Voxel, VoxelGrid
 
 All, Color, Normal, Vertex = FilterScope
 Average, Quadric = SimplificationContraction
@@ -30,13 +34,19 @@ __all__ = [
     "Average",
     "AxisAlignedBoundingBox",
     "Color",
+    "DeviceVoxelMap",
+    "DistanceTransform",
+    "DistanceVoxel",
     "FilterScope",
     "Gaussian3",
     "Gaussian5",
     "Gaussian7",
     "Geometry",
+    "Geometry2D",
     "Geometry3D",
     "GeometryNoTrans2D",
+    "Graph",
+    "Graph2D",
     "Image",
     "ImageFilterType",
     "KDTreeFlann",
@@ -45,8 +55,11 @@ __all__ = [
     "KDTreeSearchParamRadius",
     "LaserScanBuffer",
     "LineSet",
+    "LineSet2D",
     "MeshBase",
     "Normal",
+    "OccupancyGrid",
+    "OccupancyVoxel",
     "OrientedBoundingBox",
     "PointCloud",
     "Quadric",
@@ -56,6 +69,8 @@ __all__ = [
     "Sobel3dy",
     "TriangleMesh",
     "Vertex",
+    "Voxel",
+    "VoxelGrid",
     "get_rotation_matrix_from_axis_angle",
     "get_rotation_matrix_from_quaternion",
     "get_rotation_matrix_from_xyz",
@@ -66,9 +81,3 @@ __all__ = [
     "get_rotation_matrix_from_zyx",
     "keypoint",
 ]
-
-__getattr__ = _absent.names(
-    __name__,
-    """DeviceVoxelMap DistanceTransform DistanceVoxel Geometry2D Graph Graph2D
-    LineSet2D OccupancyGrid OccupancyVoxel Voxel VoxelGrid""",
-)

@@ -11,7 +11,6 @@ import numpy
 from any3d._home import check_type, numbers
 from any3d._native import Cloud, Index, Selection, Table
 
-from .. import _absent
 from .._values import Floats, floats
 from ..utility import BoolVector, IntVector, ULongVector, Vector3fVector
 from ..utility._vectors import Member
@@ -27,8 +26,6 @@ class PointCloud(Geometry3D, Sensed):
     to_points_dlpack, from_points_dlpack = points.to_dlpack(), points.from_dlpack()
     to_normals_dlpack, from_normals_dlpack = normals.to_dlpack(), normals.from_dlpack()
     to_colors_dlpack, from_colors_dlpack = colors.to_dlpack(), colors.from_dlpack()
-
-    create_from_occupancygrid = _absent.Member()
 
     def __init__(self, points: Any = None) -> None:
         self._points = self._normals = self._colors = Vector3fVector._empty()
@@ -56,6 +53,14 @@ class PointCloud(Geometry3D, Sensed):
         self._points = Cloud(self._points).transformed(matrix.tolist()).points
         if turns_normals:
             self._normals = turned(self._normals, matrix)
+
+    @staticmethod
+    def create_from_occupancygrid(occgrid: Any) -> PointCloud:
+        """The centres of the occupied voxels, in blue."""
+        from ._dense import OccupancyGrid
+
+        check_type("occgrid", occgrid, OccupancyGrid)
+        return PointCloud()._become(occgrid._occupied().centers().with_precision(False).painted((0, 0, 1)))
 
     def __repr__(self) -> str:
         return f"geometry::PointCloud with {len(self._points)} points."

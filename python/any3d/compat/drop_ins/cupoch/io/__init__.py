@@ -1,6 +1,5 @@
-"""Files of clouds and meshes, and ROS messages."""
+"""Files and ROS messages."""
 
-from .. import _absent
 from ._files import read_point_cloud, read_triangle_mesh, write_point_cloud, write_triangle_mesh
 from ._images import (
     ImageMsgInfo,
@@ -14,6 +13,7 @@ from ._images import (
     write_pinhole_camera_parameters,
 )
 from ._ros import PointCloud2MsgInfo, PointField, create_from_pointcloud2_msg, create_to_pointcloud2_msg
+from ._voxels import read_voxel_grid, write_voxel_grid
 
 __all__ = [
     "ImageMsgInfo",
@@ -28,11 +28,11 @@ __all__ = [
     "read_pinhole_camera_parameters",
     "read_point_cloud",
     "read_triangle_mesh",
+    "read_voxel_grid",
     "write_image",
     "write_pinhole_camera_intrinsic",
     "write_pinhole_camera_parameters",
     "write_point_cloud",
     "write_triangle_mesh",
+    "write_voxel_grid",
 ]
-
-__getattr__ = _absent.names(__name__, "read_voxel_grid write_voxel_grid")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import enum
 
-from .. import _absent
 from .._device import home
 from ._host import (
     HostFloatVector,
@@ -17,6 +16,7 @@ from ._host import (
     HostVector4fVector,
     HostVector4iVector,
 )
+from ._occupancy import OccupancyVoxelVector
 from ._vectors import (
     BoolVector,
     FloatVector,
@@ -44,6 +44,7 @@ __all__ = [
     "HostVector4iVector",
     "Info",
     "IntVector",
+    "OccupancyVoxelVector",
     "ULongVector",
     "Vector2fVector",
     "Vector2iVector",
@@ -81,6 +82,3 @@ def get_verbosity_level() -> VerbosityLevel:
 def is_cuda_available() -> bool:
     """Whether the work runs on a GPU, of either vendor."""
     return home().queue.device != "cpu"
-
-
-__getattr__ = _absent.names(__name__, "OccupancyVoxelVector")
