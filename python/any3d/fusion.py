@@ -95,7 +95,7 @@ class TsdfVolume(Changing[Tsdf]):
             device: Where it lives. By default that is the GPU of `like`, or else `ANY3D_DEVICE` or the CPU.
             like: Results give arrays of this one's library and place, and else NumPy's.
         """
-        if numpy.shape(resolution) not in ((), (3,)):
+        if resolution is not None and numpy.shape(resolution) not in ((), (3,)):
             raise ValueError(f"`resolution` must be one number or three, not {resolution}")
         sides = None if resolution is None else numpy.broadcast_to(resolution, 3).tolist()
         corner, limits = numbers("origin", origin, 3).tolist(), (max_depth, max_weight, max_blocks)

@@ -45,9 +45,9 @@ class Alignment:
 
 
 def _alignment(found: _native.Alignment) -> Alignment:
-    arrays = numpy.array(found.transform), numpy.array(found.twist), numpy.array(found.information)
+    transform, twist, information = map(numpy.array, (found.transform, found.twist, found.information))
     measures = found.overlap, found.agreement, found.rmse, found.constraint, found.iterations
-    return Alignment(found.status, *arrays, *measures)
+    return Alignment(found.status, transform, twist, information, *measures)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import enum
 from typing import Any
@@ -108,4 +109,8 @@ def _lens(intrinsic: PinholeCameraIntrinsic, sized_like: Raster | None = None) -
 
 def _pose(extrinsic: Any) -> list[list[float]]:
     """From the camera to the world."""
+    if isinstance(extrinsic, numpy.ndarray) and extrinsic.shape == (4, 4):
+        # The general checks would be a good part of a GPU's time for a frame, so they only name a fault.
+        with contextlib.suppress(TypeError, ValueError):
+            return inverted(extrinsic.tolist())
     return inverted(matrix("extrinsic", extrinsic))

@@ -6,6 +6,8 @@ import copy
 from math import inf
 from typing import Any
 
+import numpy
+
 from any3d._home import check_type, matrix
 from any3d._native import Tracker
 from any3d.image import Bilateral
@@ -83,7 +85,7 @@ class KinfuPipeline(Copyable):
 
     def reset(self) -> None:
         self._model.reset()
-        self._tracker.set_pose(matrix("", None))
+        self._tracker.set_pose(numpy.eye(4).tolist())
 
     def process_frame(self, image: RGBDImage) -> bool:
         """Whether the frame was tracked. If not, the pose and the model are as they were."""

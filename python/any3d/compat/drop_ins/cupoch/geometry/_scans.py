@@ -5,6 +5,8 @@ from __future__ import annotations
 from math import inf, pi
 from typing import Any
 
+import numpy
+
 from any3d._home import check_type, matrix, numbers
 from any3d._native import Cloud, Scans, Table
 
@@ -16,7 +18,7 @@ from ._base import Geometry3D, affine
 from ._cloud import PointCloud
 from ._image import Image
 
-_STILL = matrix("", None)
+_STILL = numpy.eye(4).tolist()
 # cupoch's scanner in a camera has the camera's x, and its z along the camera's y.
 _IN_CAMERA = affine([[1, 0, 0], [0, 0, 1], [0, -1, 0]]).tolist()
 
@@ -96,7 +98,7 @@ class LaserScanBuffer(Geometry3D):
         return self
 
     def translate(self, translation: Any, relative: bool = True) -> LaserScanBuffer:
-        shift = affine([[1, 0, 0], [0, 1, 0], [0, 0, 1]], numbers("translation", translation, 3))
+        shift = affine(numpy.eye(3), numbers("translation", translation, 3))
         self._scans.move_poses(shift.tolist(), _STILL)
         return self
 
