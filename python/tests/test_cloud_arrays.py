@@ -14,7 +14,7 @@ import any3d
 from any3d.cloud import Index, PointCloud
 
 
-@pytest.mark.parametrize("name", ["cloud", "mesh", "register"])
+@pytest.mark.parametrize("name", ["cloud", "fusion", "image", "mesh", "register"])
 def test_the_modules_examples(name):
     failed, attempted = doctest.testmod(getattr(any3d, name))
     assert attempted and not failed

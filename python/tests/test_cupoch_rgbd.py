@@ -122,6 +122,9 @@ def test_a_uniform_volume_lies_around_the_origin(cph, camera):
     kept, hits = copy.copy(volume), volume.raycast(camera, np.linalg.inv(NEAR), 0.1)
     volume.reset()
     assert volume.extract_point_cloud().is_empty() and kept.extract_voxel_point_cloud().has_colors()
+    grid, centres = kept.extract_voxel_grid(), np.asarray(kept.extract_voxel_point_cloud().points)
+    assert set(grid.voxels.cpu()) == set(map(tuple, ((centres + 2) * 32).astype(int).tolist()))
+    assert volume.extract_voxel_grid().is_empty()
     mesh = kept.extract_triangle_mesh()
     assert mesh.has_vertex_colors() and mesh.get_min_bound()[0] < -0.5 and 4000 < len(hits.points) < 4800
     for points in mesh.vertices, hits.points, kept.extract_point_cloud().points:

@@ -7,12 +7,12 @@ from math import inf
 from typing import Any
 
 from any3d._home import numbers
-from any3d._native import Tsdf
+from any3d._native import Tsdf, Voxels
 
 from ._device import home
 from ._values import Copyable
 from .camera import PinholeCameraIntrinsic, _lens, _pose
-from .geometry import PointCloud, RGBDImage, TriangleMesh
+from .geometry import PointCloud, RGBDImage, TriangleMesh, VoxelGrid
 from .geometry._image import frame_of
 
 __all__ = [
@@ -110,6 +110,10 @@ class UniformTSDFVolume(TSDFVolume):
 
     def extract_voxel_point_cloud(self) -> PointCloud:
         return PointCloud()._become(self._volume.extract_voxel_cloud())
+
+    def extract_voxel_grid(self) -> VoxelGrid:
+        centres = self._volume.extract_voxel_cloud()
+        return VoxelGrid._of(Voxels.from_cloud(centres, self.voxel_length, self._corner))
 
     def raycast(
         self,
