@@ -26,8 +26,9 @@ pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     };
     print(&format!("{}\n", report_heading(device.info())))?;
     let (mut checks, mut failed) = (Vec::new(), 0);
+    let width = CHECKS.iter().map(|check| check.name.len() + 2).max().unwrap_or(0);
     for check in CHECKS {
-        print(&format!("{:34}", check.name))?;
+        print(&format!("{:width$}", check.name))?;
         let problem = check.run(&device).err().map(|failure| failure.to_string());
         print(&problem.as_ref().map_or("ok\n".into(), |problem| format!("FAILED: {problem}\n")))?;
         failed += usize::from(problem.is_some());
