@@ -18,6 +18,9 @@ const THREE_WAVE_KERNELS: &[&str] = &[
     "find_limits",
     "mean_distances",
     "project_ewa_backward",
+    "update_along_rays",
+    "update_ewa",
+    "update_surfel",
 ];
 /// The ends of the names of the kernels that compare and swap on purpose.
 const SWAPPING_KERNELS: &[&str] = &["atomics", "join_neighbors", "claim_blocks", "register_blocks"];

@@ -81,14 +81,13 @@ impl EmitEntries<'_> {
         (rows, start..end.min(next).min(entries))
     }
 
+    /// A plain choice between an argument and the plan would become a load from either, with no address space.
     #[inline(always)]
     fn plan(&self) -> Plan {
-        let (entries, least_depth) = (self.keys.len() as u32, self.layout.least_depth);
-        if self.plan.is_empty() {
-            Plan { entries, needed: entries, least_depth, dropped_bits: 0 }
-        } else {
-            self.plan.get(0)
-        }
+        let open = Plan { entries: u32::MAX, needed: 0, least_depth: 0, dropped_bits: 0 };
+        let plan = if self.plan.is_empty() { open } else { self.plan.get(0) };
+        let least_depth = plan.least_depth.max(self.layout.least_depth);
+        Plan { entries: plan.entries.min(self.keys.len() as u32), least_depth, ..plan }
     }
 
     /// The row's key for the first cell of its image.
