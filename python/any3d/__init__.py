@@ -46,10 +46,25 @@ __all__ = [
     "write_splats",
 ]
 
+# These import NumPy or PyTorch, so they wait until they are used.
+_LAZY_MODULES = (
+    "cloud",
+    "fusion",
+    "image",
+    "mesh",
+    "ray",
+    "register",
+    "render",
+    "robot",
+    "splat",
+    "stereo",
+    "tracking",
+    "train",
+    "voxel",
+)
+
 
 def __getattr__(name: str) -> ModuleType:
-    # These import NumPy or PyTorch, so they wait until they are used.
-    lazy = "cloud fusion image mesh ray register render splat stereo tracking train"
-    if name in lazy.split():
+    if name in _LAZY_MODULES:
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -21,6 +21,9 @@ const THREE_WAVE_KERNELS: &[&str] = &[
     "project_ewa_backward",
     "render_kernels_scatter",
     "trace_all",
+    "update_along_rays",
+    "update_ewa",
+    "update_surfel",
 ];
 /// The ends of the names of the kernels that compare and swap on purpose.
 const SWAPPING_KERNELS: &[&str] = &["atomics", "join_neighbors", "claim_blocks", "register_blocks"];
