@@ -62,7 +62,8 @@ impl Statements {
 impl Libraries {
     /// Each line names one file, which may have spaces in its name, or several.
     pub fn read(obj: &Path, lines: &[String], scene: &mut Scene) -> Self {
-        let (folder, mut libraries) = (obj.parent().unwrap_or(obj), Self::default());
+        let (folder, mut libraries) =
+            (obj.parent().unwrap_or(obj), Self { lacks_one: lines.is_empty(), ..Self::default() });
         for line in lines {
             let is_list = !locate(folder, line).is_file() && line.to_lowercase().contains(".mtl ");
             for name in if is_list { line.split_whitespace().collect() } else { vec![&line[..]] } {
@@ -79,7 +80,7 @@ impl Libraries {
         libraries
     }
 
-    /// Whether every library could be read.
+    /// Whether there are libraries, and all could be read.
     pub fn are_whole(&self) -> bool {
         !self.lacks_one
     }
