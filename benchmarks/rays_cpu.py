@@ -36,7 +36,7 @@ def meshes(folder: Path) -> Iterator[tuple[str, Vectors, Faces]]:
     for name in "spot_triangulated.obj", "fandisk.obj", "knot.ply":
         mesh = any3d.mesh.read(folder / name, device="cpu")
         yield Path(name).stem, mesh.vertices.astype(np.float32), mesh.faces
-    x, y, z = np.ogrid[-12:12:231j, -12:12:231j, -12:12:231j]
+    x, y, z = np.ogrid[-12:12:232j, -12:12:232j, -12:12:232j]
     gyroid = np.sin(x) * np.cos(y) + np.sin(y) * np.cos(z) + np.sin(z) * np.cos(x)
     vertices, faces = any3d.marching_cubes(gyroid, 0.0, device="cpu")
     yield "gyroid", vertices, faces
