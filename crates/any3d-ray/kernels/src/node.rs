@@ -3,8 +3,6 @@
 //! Slots are octants: a child with bit 0 in its slot's number lies toward +x, and so on. The signs of a ray's
 //! direction thus give an order from near to far. A slot holds one node, or up to three primitives.
 
-use core::array::from_fn;
-
 use any3d_device::linear::{Vec3, vec3};
 use any3d_device::math::{ceil, fast_max, floor, fma, from_f16_bits};
 use any3d_device::{ON_CPU, Vec4, unroll};
@@ -30,7 +28,11 @@ const CELL_BITS: u32 = 0x7fe0_0000;
 fn grid_lines(first: u32, second: u32) -> [f32; 8] {
     if ON_CPU {
         let bytes = ((second as u64) << 32 | first as u64).to_le_bytes();
-        return from_fn(|slot| bytes[slot] as f32);
+        let mut lines = [0.0; 8];
+        for slot in 0..8 {
+            lines[slot] = bytes[slot] as f32;
+        }
+        return lines;
     }
     let halves = |word: u32| {
         let pair = word & 0x00ff_00ff | 0x6400_6400;

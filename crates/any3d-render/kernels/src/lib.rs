@@ -10,6 +10,7 @@ pub mod camera;
 pub mod field;
 pub mod film;
 pub mod light;
+pub mod queues;
 pub mod sampler;
 pub mod scatter;
 pub mod scattering;

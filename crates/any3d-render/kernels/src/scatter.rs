@@ -11,6 +11,7 @@ use bytemuck::Zeroable;
 
 use crate::batch::{Batch, Carried, Gathered};
 use crate::light::{Drawn, Lights, balance};
+use crate::queues::{Onward, Shadows, claim};
 use crate::sampler::Sampler;
 use crate::scattering::{Look, Scattering, flag};
 use crate::shadow::Promise;
@@ -29,36 +30,6 @@ const SURE_BOUNCES: u32 = 3;
 const CHOICES: u32 = 0;
 const LIGHT: u32 = 1;
 const DIRECTION: u32 = 2;
-
-arguments! {
-    /// Where the shadow rays go.
-    pub struct Shadows<'a> {
-        /// For each segment.
-        pub lens: Out<'a, u32>,
-        /// For each place.
-        pub rays: Out<'a, Ray>,
-        /// For each place.
-        pub promises: Out<'a, Promise>,
-        /// For each place the emitting primitive that it aims at, unless the scene has none.
-        pub targets: Out<'a, Hit>,
-        /// The instances of those, unless there is only one.
-        pub instances: Out<'a, u32>,
-    }
-}
-
-arguments! {
-    /// Where the next rays go.
-    pub struct Onward<'a> {
-        /// For each segment.
-        pub lens: Out<'a, u32>,
-        /// For each place.
-        pub rays: Out<'a, Ray>,
-        /// For each place.
-        pub carried: Out<'a, Carried>,
-        /// For each place.
-        pub paths: Out<'a, u32>,
-    }
-}
 
 arguments! {
     /// See the module.
@@ -134,14 +105,6 @@ impl Vertex {
 #[inline(always)]
 fn is_worth_a_ray(weight: Vec3, ray: &Ray) -> bool {
     weight.is_finite() & (magnitude(weight) > 0.0) & is_in_range(ray.origin) & ray.direction.is_finite()
-}
-
-/// Gives each lane that wants one the next place of a segment.
-#[inline(always)]
-fn claim(lane: &impl Lane, next: &mut u32, wants: bool) -> usize {
-    let (wanting, first) = (lane.ballot(wants), *next);
-    *next += wanting.count_ones();
-    (first + (wanting & !(u64::MAX << lane.index_in_wave())).count_ones()) as usize
 }
 
 impl Scatter<'_> {
@@ -232,18 +195,6 @@ impl Scatter<'_> {
     }
 
     #[inline(always)]
-    fn send_shadow(&self, place: usize, ray: Ray, promise: Promise, target: Hit, instance: u32) {
-        self.shadows.rays.set(place, ray);
-        self.shadows.promises.set(place, promise);
-        if !self.shadows.targets.is_empty() {
-            self.shadows.targets.set(place, Hit { distance: ray.far, ..target });
-        }
-        if !self.shadows.instances.is_empty() {
-            self.shadows.instances.set(place, instance);
-        }
-    }
-
-    #[inline(always)]
     fn run_segment(&self, lane: &impl Lane, segment: u32) {
         let places = self.ends.segments.taken(segment);
         let (mut first, mut shadows, mut onward) = (places.start, places.start, places.start);
@@ -272,7 +223,7 @@ impl Scatter<'_> {
                 (is_worth_a_ray(light, &ray), !self.is_last & is_worth_a_ray(carried.weight, &next));
             let (shadow, place) = (claim(lane, &mut shadows, lights_up), claim(lane, &mut onward, goes_on));
             if lights_up {
-                self.send_shadow(shadow, ray, Promise { light, path }, drawn.hit, drawn.instance);
+                self.shadows.send(shadow, ray, Promise { light, path }, drawn.hit, drawn.instance);
             }
             if goes_on {
                 self.onward.rays.set(place, next);
