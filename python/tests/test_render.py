@@ -2,6 +2,8 @@
 
 import dataclasses
 import doctest
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -240,7 +242,11 @@ def test_denoising_says_what_it_lacks(monkeypatch, tmp_path):
         draw(SQUARE).denoised()
 
 
-def test_denoising_nears_the_converged_picture():
+def test_denoising_nears_the_converged_picture(monkeypatch):
+    installed = Path(sys.prefix, "lib", "libOpenImageDenoise.so.2")
+    if installed.exists():
+        monkeypatch.setenv("ANY3D_OIDN", str(installed))
+
     def picture(samples):
         return draw(
             SQUARE, Geometry.spheres([[0, 0, 0.5]], 0.4), lights=[Light.ambient()], side=64, samples=samples
