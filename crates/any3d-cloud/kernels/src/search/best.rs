@@ -100,7 +100,18 @@ impl<R: Rank, const K: usize> Best<R, K> {
     /// Offers a leaf's `len` ranks. Up to [`LEAF`], `rank` gives [`Rank::NEVER`] for the rest.
     #[inline(always)]
     pub fn offer(&mut self, len: u32, rank: impl Fn(usize) -> R) {
-        if ON_CPU {
+        if ON_CPU && K > 8 {
+            // So many get in that a branch for each would mostly be guessed wrong.
+            let (mut ranks, mut lower) = ([R::NEVER; LEAF], 0_u32);
+            for (at, own) in ranks.iter_mut().enumerate() {
+                *own = rank(at);
+                lower |= ((*own < self.bound()) as u32) << at;
+            }
+            while lower != 0 {
+                self.insert(ranks[lower.trailing_zeros() as usize % LEAF]);
+                lower &= lower - 1;
+            }
+        } else if ON_CPU {
             for at in 0..len as usize {
                 self.insert(rank(at));
             }
@@ -138,7 +149,11 @@ impl<R: Rank, const K: usize> Best<R, K> {
     #[inline(always)]
     fn insert(&mut self, rank: R) {
         if rank < self.bound() {
-            // No branch depends on where it goes, and the compiler makes vectors of this.
+            // No branch depends on where it goes. The compiler makes vectors of this only if the list stays in
+            // memory, and else moves a long one lane by lane.
+            if K > 8 {
+                core::hint::black_box(&mut self.0);
+            }
             let old = self.0;
             for at in 0..K {
                 self.0[at] = rank.between(if at == 0 { R::ZERO } else { old[at - 1] }, old[at]);
