@@ -24,8 +24,9 @@ fn cells() -> Vec<Vec<u32>> {
     let kinds =
         [tetrahedra, pyramids, &[&[0, 1, 2, 4, 5, 6], &[0, 2, 3, 4, 6, 7]], &[&[0, 1, 2, 3, 4, 5, 6, 7]]];
     let cube = |[x, y, z]: [usize; 3]| {
-        let corner =
-            move |&at: &usize| (((z + at / 4) * SIDE + y + at / 2 % 2) * SIDE + x + (at + 1) / 2 % 2) as u32;
+        let corner = move |&at: &usize| {
+            (((z + at / 4) * SIDE + y + at / 2 % 2) * SIDE + x + at.div_ceil(2) % 2) as u32
+        };
         kinds[z % 4].iter().map(move |cell| cell.iter().map(corner).collect())
     };
     indices(SIDE - 1).flat_map(cube).collect()
@@ -124,7 +125,7 @@ fn integers_tiles_and_values_of_cells_are_read() {
         Tile { origin: [0, 0, 0], side: 4096, value: 0.0 },
     ];
     let corners: Vec<_> =
-        (0..12).map(|at| [(at + 1) / 2 % 2, at / 2 % 2, at / 4].map(|part| part as f32)).collect();
+        (0..12_usize).map(|at| [at.div_ceil(2) % 2, at / 2 % 2, at / 4].map(|part| part as f32)).collect();
     let cubes: [&[u32]; 2] = [&[0, 1, 2, 3, 4, 5, 6, 7], &[4, 5, 6, 7, 8, 9, 10, 11]];
     let heights = [
         depth(Field::regular(bytes(), [2; 3], false).unwrap(), 50.0),
