@@ -74,6 +74,11 @@ impl<T: Element> Array<T> {
         self.0.width()
     }
 
+    /// What only its clones share.
+    pub(crate) fn identity(&self) -> *const () {
+        Arc::as_ptr(&self.0).cast()
+    }
+
     /// The device that holds it.
     pub fn device(&self) -> &Device {
         self.0.home()

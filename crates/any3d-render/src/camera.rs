@@ -7,7 +7,7 @@ use any3d_ray::{MAX_COORDINATE, Ray};
 use any3d_render_kernels::batch::Batch;
 use any3d_render_kernels::camera::{Lens, StartPaths};
 use any3d_render_kernels::space::{frame_of, unit_or};
-use any3d_runtime::{Out, Result};
+use any3d_runtime::{Error, Out, Result};
 
 use crate::check;
 
@@ -49,6 +49,8 @@ pub struct Camera {
     pub aspect: Option<f32>,
     /// The part of the view that fills the frame: left, top, right and bottom, each from zero to one.
     pub region: [f32; 4],
+    /// The least and the greatest depth that shows. A panorama takes them as distances.
+    pub clip: [f32; 2],
 }
 
 /// Right, up and forward, of which the last is along `forward`.
@@ -62,7 +64,15 @@ pub(crate) fn axes(forward: [f32; 3], up: [f32; 3]) -> Result<Mat3> {
 impl Camera {
     /// A camera that sees its whole view.
     pub fn new(position: [f32; 3], direction: [f32; 3], up: [f32; 3], projection: Projection) -> Self {
-        Self { position, direction, up, projection, aspect: None, region: [0.0, 0.0, 1.0, 1.0] }
+        Self {
+            position,
+            direction,
+            up,
+            projection,
+            aspect: None,
+            region: [0.0, 0.0, 1.0, 1.0],
+            clip: [0.0, f32::INFINITY],
+        }
     }
 
     /// A pinhole, with the angle from the bottom to the top in radians.
@@ -94,6 +104,9 @@ impl Camera {
             }
             Projection::Panoramic => (Lens::Panoramic, [1.0; 2], 0.0, 1.0),
         };
+        if !(0.0..self.clip[1]).contains(&self.clip[0]) {
+            return Err(Error::argument("clip", format!("must rise from zero or more, not {:?}", self.clip)));
+        }
         Ok(StartPaths {
             batch,
             lens,
@@ -103,6 +116,7 @@ impl Camera {
             step: [2.0 * half[0] * (right - left) / width, 2.0 * half[1] * (top - bottom) / height],
             aperture,
             focus,
+            clip: self.clip,
             rays,
         })
     }

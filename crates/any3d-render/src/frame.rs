@@ -170,7 +170,13 @@ impl Frame {
         scene.device().map(&KERNELS, pixels, AddSamples { batch, gathered, means: self.means.out() })
     }
 
-    fn develop(&self, background: &Background, linear: Out<Vec4<f32>>, bytes: Out<u32>) -> Result<()> {
+    fn develop(
+        &self,
+        background: &Background,
+        linear: Out<Vec4<f32>>,
+        bytes: Out<u32>,
+        is_srgb: bool,
+    ) -> Result<()> {
         let (size, pixels) = match background {
             Background::Color(color) => ([1, 1], std::slice::from_ref(color)),
             Background::Image(size, pixels) => (*size, &pixels[..]),
@@ -187,6 +193,7 @@ impl Frame {
             background_size,
             linear,
             bytes,
+            is_srgb,
         };
         device.map(&KERNELS, self.means.len(), kernel)
     }
@@ -194,14 +201,19 @@ impl Frame {
     /// The radiance and the opacity of each pixel over a background. The radiance is already times the opacity.
     pub fn color(&self, background: &Background) -> Result<Buffer<[f32; 4]>> {
         let mut color = self.means.device().allocate::<[f32; 4]>(self.means.len())?;
-        self.develop(background, color.out().cast(), Out::EMPTY)?;
+        self.develop(background, color.out().cast(), Out::EMPTY, false)?;
         Ok(color)
     }
 
     /// The same as bytes of sRGB, with a linear opacity.
     pub fn srgb(&self, background: &Background) -> Result<Buffer<[u8; 4]>> {
+        self.bytes(background, true)
+    }
+
+    /// The same as bytes, in sRGB or in linear light.
+    pub fn bytes(&self, background: &Background, is_srgb: bool) -> Result<Buffer<[u8; 4]>> {
         let mut color = self.means.device().allocate::<[u8; 4]>(self.means.len())?;
-        self.develop(background, Out::EMPTY, color.out().cast())?;
+        self.develop(background, Out::EMPTY, color.out().cast(), is_srgb)?;
         Ok(color)
     }
 

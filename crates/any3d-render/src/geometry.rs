@@ -60,6 +60,8 @@ pub struct Geometry {
     pub vertex_caps: Option<Array<u8>>,
     /// Each has rows of one to four.
     pub attributes: Vec<(Attribute, Rate, Array<f32>)>,
+    /// For each shape, what [`Channel::PrimitiveId`](crate::Channel::PrimitiveId) gives in place of its number.
+    pub primitive_ids: Option<Array<u32>>,
 }
 
 impl Geometry {
@@ -74,6 +76,7 @@ impl Geometry {
             caps: [false; 2],
             vertex_caps: None,
             attributes: Vec::new(),
+            primitive_ids: None,
         }
     }
 
@@ -97,6 +100,17 @@ impl Geometry {
         self.attributes.retain(|(other, ..)| *other != name);
         self.attributes.push((name, rate, values.into()));
         self
+    }
+
+    /// Whether both make their shapes in the same way from the very same arrays.
+    pub(crate) fn has_shapes_of(&self, other: &Self) -> bool {
+        let key = |own: &Self| {
+            let (indices, radii, caps) = (own.indices.as_ref(), own.radii.as_ref(), own.vertex_caps.as_ref());
+            let arrays =
+                [indices.map(Array::identity), radii.map(Array::identity), caps.map(Array::identity)];
+            (own.shape, own.vertices.identity(), arrays, own.radius, own.caps)
+        };
+        key(self) == key(other)
     }
 
     pub(crate) fn shapes(&self) -> Result<Shapes<'_>> {
@@ -126,6 +140,9 @@ impl Geometry {
             };
             let taker = format!("{name:?} at the rate {rate:?}");
             check::len("attributes", values.view().len() / values.width(), Some(rows), &taker)?;
+        }
+        if let Some(ids) = &self.primitive_ids {
+            check::len("primitive_ids", ids.view().len(), Some(shapes.len()), "the geometry")?;
         }
         Ok(shapes)
     }

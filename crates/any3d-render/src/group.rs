@@ -1,12 +1,13 @@
 //! What moves as one, and its instances.
 
+use std::array::from_fn;
 use std::sync::Arc;
 
 use any3d_cloud::Transform;
 use any3d_ray::{Bvh, Shapes};
 use any3d_runtime::{Device, Result};
 
-use crate::{Geometry, Isosurface, Material, Volume};
+use crate::{Field, Geometry, Isosurface, Material, Volume};
 
 /// Shapes with a material.
 #[derive(Clone, Debug)]
@@ -30,7 +31,7 @@ impl Surface {
 /// Surfaces under one tree, with volumes and isosurfaces. Cloning shares all arrays.
 #[derive(Clone, Debug)]
 pub struct Group {
-    pub(crate) bvh: Bvh,
+    pub(crate) bvh: Arc<Bvh>,
     surfaces: Vec<Surface>,
     /// Its volumes.
     pub volumes: Vec<Volume>,
@@ -45,15 +46,35 @@ fn shapes(surfaces: &[Surface]) -> Result<Vec<Shapes<'_>>> {
 impl Group {
     /// Builds the tree over some surfaces.
     pub fn new(device: &Device, surfaces: Vec<Surface>) -> Result<Self> {
-        let bvh = Bvh::of_shapes(device, &shapes(&surfaces)?)?;
+        let bvh = Bvh::of_shapes(device, &shapes(&surfaces)?)?.into();
         Ok(Self { bvh, surfaces, volumes: Vec::new(), isosurfaces: Vec::new() })
     }
 
     /// Replaces the surfaces by others with as many primitives, and refits the tree, which is quicker than a new one.
     pub fn refit(&mut self, surfaces: Vec<Surface>) -> Result<()> {
-        self.bvh = self.bvh.refitted(&shapes(&surfaces)?)?;
+        self.bvh = self.bvh.refitted(&shapes(&surfaces)?)?.into();
         self.surfaces = surfaces;
         Ok(())
+    }
+
+    /// A group of other surfaces alone. It shares this one's tree if their shapes come from the very same arrays.
+    pub fn updated(&self, surfaces: Vec<Surface>) -> Result<Self> {
+        let is_same = |(old, new): (&Surface, &Surface)| old.geometry.has_shapes_of(&new.geometry);
+        if surfaces.len() != self.surfaces.len() || !self.surfaces.iter().zip(&surfaces).all(is_same) {
+            return Self::new(self.bvh.device(), surfaces);
+        }
+        shapes(&surfaces)?;
+        Ok(Self { bvh: self.bvh.clone(), surfaces, volumes: Vec::new(), isosurfaces: Vec::new() })
+    }
+
+    /// The lowest and the highest corner of a box around its shapes and fields, if it has any.
+    pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
+        let fields =
+            self.volumes.iter().map(|own| &own.field).chain(self.isosurfaces.iter().map(|own| &own.field));
+        let corners = fields.flat_map(Field::corners).chain(self.bvh.bounds().into_iter().flatten());
+        corners.map(|corner| [corner; 2]).reduce(|[low, high], [corner, _]| {
+            [from_fn(|axis| low[axis].min(corner[axis])), from_fn(|axis| high[axis].max(corner[axis]))]
+        })
     }
 
     /// Its surfaces.

@@ -91,13 +91,15 @@ pub struct Isosurface {
     pub level: f32,
     /// It can read positions and normals.
     pub material: Material,
+    /// For [`Channel::PrimitiveId`](crate::Channel::PrimitiveId).
+    pub primitive_id: u32,
     /// For [`Channel::ObjectId`](crate::Channel::ObjectId).
     pub id: u32,
 }
 
 impl Isosurface {
-    /// One with the id zero.
+    /// One whose ids are zero.
     pub fn new(field: Field, level: f32, material: Material) -> Self {
-        Self { field, level, material, id: 0 }
+        Self { field, level, material, primitive_id: 0, id: 0 }
     }
 }

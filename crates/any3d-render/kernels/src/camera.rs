@@ -3,7 +3,7 @@
 use core::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use any3d_device::linear::{Mat3, Vec3, vec3};
-use any3d_device::math::{fma, sin_cos, sqrt};
+use any3d_device::math::{fma, min, sin_cos, sqrt};
 use any3d_device::{MapKernel, Out, arguments, entry_point};
 use any3d_ray_kernels::ray::Ray;
 
@@ -40,6 +40,8 @@ arguments! {
         pub aperture: f32,
         /// The depth that is sharp.
         pub focus: f32,
+        /// The least and the greatest depth that shows. A panorama takes them as distances.
+        pub clip: [f32; 2],
         /// The result.
         pub rays: Out<'a, Ray>,
     }
@@ -68,8 +70,9 @@ impl MapKernel for StartPaths<'_> {
             Lens::Perspective => (Vec3::ZERO, vec3(x, y, 1.0)),
         };
         let origin = self.position + self.axes.transposed_times(offset);
+        let (near, far) = (self.clip[0] * direction.length(), self.clip[1] * direction.length());
         let direction = self.axes.transposed_times(direction).normalized();
-        self.rays.set(path, Ray { origin, near: 0.0, direction, far: f32::INFINITY });
+        self.rays.set(path, Ray { origin, near: min(near, f32::MAX), direction, far });
     }
 }
 

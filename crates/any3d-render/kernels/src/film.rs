@@ -104,11 +104,14 @@ impl AddFirstHits<'_> {
         let (primitive, object) = if hit.record >= MEDIUM {
             (0, tables.media.get((hit.record - MEDIUM) as usize).id)
         } else if hit.record >= ISOSURFACE {
-            (0, tables.surfaces.get((hit.record - ISOSURFACE) as usize).id)
+            let surface = tables.surfaces.get((hit.record - ISOSURFACE) as usize);
+            (surface.first_rank, surface.id)
         } else {
             let record = tables.records.get(hit.record as usize);
             let surface = tables.surfaces.get((instance.first_surface + record.part()) as usize);
-            (surface.shape().places((record.rank() - surface.first_rank) as usize).0 as u32, surface.id)
+            let shape = surface.shape().places((record.rank() - surface.first_rank) as usize).0;
+            let ids = surface.primitive_ids as usize;
+            (if ids == 0 { shape as u32 } else { tables.words.get(ids + shape) }, surface.id)
         };
         (primitive, object, instance.id)
     }
@@ -136,7 +139,8 @@ impl MapKernel for AddFirstHits<'_> {
             return;
         }
         if !self.depths.is_empty() {
-            self.depths.set(place, self.ends.hits.get(first).distance);
+            let hit = self.ends.hits.get(first);
+            self.depths.set(place, if hit.record == Hit::MISS { f32::INFINITY } else { hit.distance });
         }
         let write = |ids: Out<u32>, id: u32| {
             if !ids.is_empty() {
@@ -163,8 +167,10 @@ arguments! {
         pub background_size: [u32; 2],
         /// The result in linear light, unless it is empty.
         pub linear: Out<'a, Vec4<f32>>,
-        /// The result in sRGB, unless it is empty.
+        /// The result as bytes, unless it is empty.
         pub bytes: Out<'a, u32>,
+        /// Whether those are in sRGB.
+        pub is_srgb: bool,
     }
 }
 
@@ -209,7 +215,8 @@ impl MapKernel for Develop<'_> {
             self.linear.set(place, Vec4(color));
         }
         if !self.bytes.is_empty() {
-            self.bytes.set(place, srgb(red) | srgb(green) << 8 | srgb(blue) << 16 | byte(alpha) << 24);
+            let code = |value| if self.is_srgb { srgb(value) } else { byte(value) };
+            self.bytes.set(place, code(red) | code(green) << 8 | code(blue) << 16 | byte(alpha) << 24);
         }
     }
 }

@@ -53,7 +53,7 @@ pub struct InstanceRow {
 pub struct SurfaceRow {
     /// Its [`Shape`](any3d_ray_kernels::shapes::Shape), as a number.
     pub shape: u32,
-    /// The rank of its first primitive.
+    /// The rank of its first primitive, or an isosurface's primitive id.
     pub first_rank: u32,
     /// Where its indices start among the words, or zero.
     pub indices: u32,
@@ -65,6 +65,10 @@ pub struct SurfaceRow {
     pub cutoff: f32,
     /// For an isosurface, how far from it rays start.
     pub lift: f32,
+    /// Where the ids of its shapes start among the words, or zero.
+    pub primitive_ids: u32,
+    /// Unused.
+    pub spare: [u32; 3],
 }
 
 arguments! {

@@ -7,11 +7,12 @@ mod words;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
+use any3d_cloud::Transform;
 use any3d_device::Vec4;
 use any3d_device::linear::Mat3;
-use any3d_ray::{Forest, Traversal, World};
+use any3d_ray::{Bvh, Forest, Traversal, World};
 use any3d_ray_kernels::aabb::{Aabb, is_in_range};
 use any3d_render_kernels::light::Lights;
 use any3d_render_kernels::scattering::Look;
@@ -30,7 +31,9 @@ use crate::{Field, Instance, Light, check};
 ///
 /// It holds a copy of the attributes and images, and with several instances one of each group's tree.
 pub struct Scene {
-    forest: Arc<Forest>,
+    world: World,
+    /// What the world was made from.
+    placements: Vec<(Weak<Bvh>, Transform)>,
     pub(crate) traversal: Arc<dyn Traversal>,
     pub(crate) levels: Vec<Level>,
     pub(crate) media: Vec<Medium>,
@@ -83,10 +86,20 @@ fn bounds_of(world: &World, instances: &[Instance]) -> Aabb {
 impl Scene {
     /// Builds the tree over the instances, and the tables.
     pub fn new(device: &Device, instances: &[Instance], lights: &[Light]) -> Result<Self> {
-        let world = World::new(
-            device,
-            &instances.iter().map(|own| (&own.group.bvh, own.transform)).collect::<Vec<_>>(),
-        )?;
+        let trees = Vec::from_iter(instances.iter().map(|own| (&*own.group.bvh, own.transform)));
+        Self::in_world(device, World::new(device, &trees)?, instances, lights)
+    }
+
+    /// Another scene on its device. It shares this one's trees if the same ones lie in the same places.
+    pub fn updated(&self, instances: &[Instance], lights: &[Light]) -> Result<Self> {
+        let old = self.placements.iter().map(|(tree, transform)| (tree.as_ptr(), transform));
+        match old.eq(instances.iter().map(|own| (Arc::as_ptr(&own.group.bvh), &own.transform))) {
+            true => Self::in_world(self.device(), self.world.clone(), instances, lights),
+            false => Self::new(self.device(), instances, lights),
+        }
+    }
+
+    fn in_world(device: &Device, world: World, instances: &[Instance], lights: &[Light]) -> Result<Self> {
         let (mut rows, mut first_surfaces) = (Rows::new(Words::new(device)), HashMap::new());
         let (mut instance_rows, mut levels, mut medium_rows, mut media) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -122,7 +135,8 @@ impl Scene {
         let radius = bounds.sides().to_array().into_iter().map(f64::from).fold(1e-30, f64::hypot) / 2.0;
         let lighting = Lighting::new(device, lights, &emitters, &mut instance_rows, &mut rows.words, radius)?;
         Ok(Self {
-            forest: world.forest().clone(),
+            world: world.clone(),
+            placements: instances.iter().map(|own| (Arc::downgrade(&own.group.bvh), own.transform)).collect(),
             traversal: world.forest().clone(),
             levels,
             media: media
@@ -146,7 +160,7 @@ impl Scene {
 
     /// The same scene, with something else to find the hits on its shapes. That is given the scene's own trees.
     pub fn with_traversal(self, replace: impl FnOnce(Arc<Forest>) -> Arc<dyn Traversal>) -> Self {
-        Self { traversal: replace(self.forest.clone()), ..self }
+        Self { traversal: replace(self.world.forest().clone()), ..self }
     }
 
     /// The device that holds it.
@@ -169,7 +183,7 @@ impl Scene {
 
     pub(crate) fn tables(&self) -> Tables<'_> {
         Tables {
-            records: self.forest.records(),
+            records: self.world.forest().records(),
             instances: self.instances.view(),
             surfaces: self.surfaces.view(),
             looks: self.looks.view(),

@@ -35,10 +35,12 @@ impl<'a> Rows<'a> {
     pub fn add_group(&mut self, group: &'a Group) -> Result<u32> {
         let (first, mut first_rank) = (self.surfaces.len() as u32, 0);
         for surface in group.surfaces() {
+            let ids = surface.geometry.primitive_ids.as_ref();
             let row = SurfaceRow {
                 shape: surface.geometry.shape as u32,
                 first_rank,
                 id: surface.id,
+                primitive_ids: ids.map_or(Ok(0), |ids| self.words.add("primitive_ids", ids.view()))?,
                 ..SurfaceRow::zeroed()
             };
             self.add_surface(row, Some(&surface.geometry), &surface.material)?;
@@ -48,7 +50,12 @@ impl<'a> Rows<'a> {
             let (stored, transform) = (&surface.field.stored, &surface.field.transform);
             let detail = stored.detail.max(stored.grid.diagonal() / 256.0)
                 * transform.determinant().abs().cbrt() as f32;
-            let row = SurfaceRow { id: surface.id, lift: ISOSURFACE_LIFT * detail, ..SurfaceRow::zeroed() };
+            let row = SurfaceRow {
+                first_rank: surface.primitive_id,
+                id: surface.id,
+                lift: ISOSURFACE_LIFT * detail,
+                ..SurfaceRow::zeroed()
+            };
             self.add_surface(row, None, &surface.material)?;
         }
         Ok(first)
