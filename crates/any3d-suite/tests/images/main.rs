@@ -20,6 +20,7 @@ static CRATES: &[&Kernels] = &[
     &any3d::surface::KERNELS,
     &any3d::tracking::KERNELS,
     &any3d::train::KERNELS,
+    &any3d::view::KERNELS,
     &any3d::voxel::KERNELS,
     &any3d_suite::KERNELS,
 ];

@@ -7,13 +7,13 @@ use super::model::Piece;
 use super::outline::{self, bounds, corners};
 use super::probes::{Probe, probes};
 use super::surfaces::{plain, transform};
-use super::transfer::Transfer;
 use crate::Device;
 use crate::cloud::Transform;
 use crate::formats::{self, CellMeshValues, FieldFile, SparseClass, Values};
 use crate::render::{AmrBlock, Brick, CellValues, Field, Group, Instance, Isosurface, Samples, Tile, Volume};
 use crate::runtime::{Error, Result};
 use crate::view::vector::difference;
+use any3d_view::transfer::Transfer;
 
 /// A medium mostly scatters, which shades it, and glows a little, which keeps its inside from going dark.
 const ALBEDO: f32 = 0.85;

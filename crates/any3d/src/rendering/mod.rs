@@ -32,7 +32,6 @@ mod outline;
 mod probes;
 mod room;
 mod surfaces;
-mod transfer;
 mod view;
 
 pub use finish::{Finish, metered_exposure};

@@ -7,13 +7,13 @@ use super::materials::{Materials, is_lamp};
 use super::model::{PLAIN, Piece};
 use super::normals::smooth_normals;
 use super::outline::{self, bounds};
-use super::transfer::ramp;
 use crate::Device;
 use crate::cloud::{Index, PointCloud, Transform};
 use crate::formats::{Scene, ScenePart, SceneShapes};
 use crate::render::{Attribute, Geometry, Group, Instance, Material, Rate, Shape, Surface};
 use crate::runtime::{Error, Result};
 use crate::view::vector::{Vector, difference, dot, length};
+use any3d_view::transfer::ramp;
 
 /// Past this, faces are about as small as pixels, and smoothing them would only take time.
 const MAX_SMOOTHED_FACES: usize = 1 << 21;

@@ -25,6 +25,7 @@ mod surface;
 mod tracking;
 mod train;
 mod trainer;
+mod view;
 mod voxel;
 
 use answer::Answer;
@@ -53,6 +54,8 @@ pub const CHECKS: &[Check] = &[
     Check { name: "ray queries", work: ray::queries },
     Check { name: "path tracing, surfaces", work: render::surfaces },
     Check { name: "path tracing, fields", work: render::fields },
+    Check { name: "viewing, opaque things and volumes", work: view::solids },
+    Check { name: "viewing, splats among other things", work: view::splats },
     Check { name: "3D Gaussian splatting", work: splat::ellipses },
     Check { name: "2D Gaussian splatting", work: splat::surfels },
     Check { name: "unscented splatting", work: splat::ellipsoids },

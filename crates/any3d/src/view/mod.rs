@@ -1,4 +1,6 @@
-//! Pictures of host data: a scene that is uploaded once, and cameras that frame it.
+//! Quick pictures of things that are uploaded once, and cameras that frame them.
+//!
+//! A [`Frame`] shows any [`Object`]s together, as the viewer does. A [`SplatScene`] gives splats alone, in floats.
 //!
 //! ```no_run
 //! use any3d::Device;
@@ -19,8 +21,12 @@ mod splat_scene;
 pub(crate) mod vector;
 mod viewpoint;
 
+pub use any3d_view::{
+    ColorMap, Coloring, Field, FieldValue, Frame, Histogram, KERNELS, Kind, Knot, Look, Object, Pinhole,
+    SplatMethod, Splats, Style, Texture, Vertices, VolumeMode,
+};
 pub use framing::Framing;
 pub(crate) use framing::direction;
 pub use picture::Picture;
-pub use splat_scene::SplatScene;
+pub use splat_scene::{SplatScene, upload_splats};
 pub use viewpoint::Viewpoint;

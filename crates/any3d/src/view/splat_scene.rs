@@ -2,10 +2,10 @@
 
 use std::array::from_fn;
 
-use super::Picture;
 use super::discs::{self, Disc};
+use super::{Object, Picture, SplatMethod, Splats};
 use crate::formats::{Camera, SplatCloud, SplatKind};
-use crate::splat::{Cameras, Colors, Depth, Images, Renderer, Scene, Splats};
+use crate::splat::{Cameras, Colors, Depth, Images, Renderer, Scene};
 use crate::{Buffer, Device, Result};
 
 /// A pixel that is less opaque has no depth.
@@ -14,12 +14,7 @@ const MIN_DEPTH_ALPHA: f32 = 0.5;
 /// A [`SplatCloud`] on a device, with the renderer for its kind. Only a camera's pinhole part counts.
 pub struct SplatScene {
     renderer: Renderer,
-    means: Buffer<[f32; 3]>,
-    quats: Buffer<[f32; 4]>,
-    scales: Buffer<[f32; 3]>,
-    opacities: Buffer<f32>,
-    harmonics: Buffer<f32>,
-    degree: u32,
+    splats: Splats,
     /// For surfels, each one's label on the device and its plane on the host.
     surfels: Option<(Buffer<f32>, Vec<Disc>)>,
 }
@@ -27,35 +22,19 @@ pub struct SplatScene {
 impl SplatScene {
     /// Copies a cloud to a device. Splats that are not [drawable](SplatCloud::is_drawable) are never seen.
     pub fn upload(device: &Device, cloud: &SplatCloud) -> Result<Self> {
-        cloud.validate()?;
-        let (all, is_flat) = (0..cloud.len(), cloud.kind == SplatKind::Surfels);
-        let scales = |&[x, y, z]: &[f32; 3]| [x, y, if is_flat { 0.0 } else { z }].map(f32::exp);
-        // The renderer passes over what is not finite, but does not look at the colours for it.
-        let opacity = |splat| match cloud.is_drawable(splat) {
-            true => 1.0 / (1.0 + (-cloud.opacity_logits[splat]).exp()),
-            false => f32::NAN,
-        };
-        let surfels = is_flat.then(|| {
+        let (splats, all) = (splats_of(device, cloud)?, 0..cloud.len());
+        let surfels = (cloud.kind == SplatKind::Surfels).then(|| {
             let labels = device.upload(&Vec::from_iter(all.clone().map(discs::label)));
-            labels.map(|labels| (labels, all.clone().map(|surfel| Disc::of(cloud, surfel)).collect()))
+            labels.map(|labels| (labels, all.map(|surfel| Disc::of(cloud, surfel)).collect()))
         });
-        Ok(Self {
-            renderer: renderer_for(cloud),
-            means: device.upload(&cloud.means)?,
-            quats: device.upload(&cloud.quats)?,
-            scales: device.upload(&Vec::from_iter(cloud.log_scales.iter().map(scales)))?,
-            opacities: device.upload(&Vec::from_iter(all.map(opacity)))?,
-            harmonics: device.upload(cloud.harmonics.as_flattened())?,
-            degree: cloud.degree,
-            surfels: surfels.transpose()?,
-        })
+        let renderer = splats.kind.renderer(middle_extent(&cloud.means));
+        Ok(Self { renderer, splats, surfels: surfels.transpose()? })
     }
 
     /// What a camera sees.
     pub fn render(&self, camera: &Camera) -> Result<Picture> {
-        let colors = Colors::harmonics(self.harmonics.view(), (self.degree as usize + 1).pow(2), self.degree);
-        let images = self.blend(camera, colors, Depth::None)?;
-        let colors = self.means.device().download(images.colors.view().cast())?;
+        let images = self.blend(camera, self.splats.colors(), Depth::None)?;
+        let colors = self.splats.means.device().download(images.colors.view().cast())?;
         Ok(Picture { size: camera.size, colors, alphas: images.alphas.download()? })
     }
 
@@ -88,34 +67,48 @@ impl SplatScene {
     }
 
     fn blend(&self, camera: &Camera, colors: Colors, depth: Depth) -> Result<Images> {
-        let (device, [fx, fy], [cx, cy]) = (self.means.device(), camera.focal, camera.centre);
+        let (device, [fx, fy], [cx, cy]) = (self.splats.means.device(), camera.focal, camera.centre);
         let rows = [camera.pose[0], camera.pose[1], camera.pose[2], [0.0, 0.0, 0.0, 1.0]];
         let pose = device.upload(&[from_fn(|at| rows[at / 4][at % 4] as f32)])?;
         let intrinsics =
             device.upload(&[[fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0].map(|entry| entry as f32)])?;
-        let splats =
-            Splats::new(self.means.view(), self.quats.view(), self.scales.view(), self.opacities.view());
-        let scene = Scene::new(splats, colors, Cameras::new(pose.view(), intrinsics.view(), camera.size));
+        let cameras = Cameras::new(pose.view(), intrinsics.view(), camera.size);
+        let scene = Scene::new(self.splats.shapes(), colors, cameras);
         let mut renderer = self.renderer;
         renderer.depth = depth;
         Ok(renderer.render(device, &scene)?.images)
     }
 }
 
-fn renderer_for(cloud: &SplatCloud) -> Renderer {
-    let mut renderer = match cloud.kind {
-        SplatKind::Surfels => Renderer::surfels(),
-        SplatKind::Unscented => Renderer::unscented(),
-        _ => Renderer::default(),
+/// Copies a cloud to a device, to be drawn in a [`Frame`](super::Frame).
+pub fn upload_splats(device: &Device, cloud: &SplatCloud) -> Result<Object> {
+    Ok(Object::splats(splats_of(device, cloud)?)?)
+}
+
+fn splats_of(device: &Device, cloud: &SplatCloud) -> Result<Splats> {
+    cloud.validate()?;
+    let is_flat = cloud.kind == SplatKind::Surfels;
+    let scales = |&[x, y, z]: &[f32; 3]| [x.exp(), y.exp(), if is_flat { 0.0 } else { z.exp() }];
+    // The renderer passes over what is not finite, but does not look at the colours for it.
+    let opacity = |splat| match cloud.is_drawable(splat) {
+        true => 1.0 / (1.0 + (-cloud.opacity_logits[splat]).exp()),
+        false => f32::NAN,
     };
-    renderer.projector.is_antialiased = cloud.kind == SplatKind::Antialiased;
-    renderer.keeps_trace = false;
-    // The usual near plane would hide a scene that is far smaller than its unit.
-    let extent = middle_extent(&cloud.means);
-    if extent > 0.0 {
-        renderer.projector.depths[0] *= extent.min(1.0);
-    }
-    renderer
+    let mut splats = Splats::new(
+        device.upload(&cloud.means)?,
+        device.upload(&cloud.quats)?,
+        device.upload(&Vec::from_iter(cloud.log_scales.iter().map(scales)))?,
+        device.upload(&Vec::from_iter((0..cloud.len()).map(opacity)))?,
+        device.upload(cloud.harmonics.as_flattened())?,
+        cloud.degree,
+    );
+    splats.kind = match cloud.kind {
+        SplatKind::Antialiased => SplatMethod::Antialiased,
+        SplatKind::Surfels => SplatMethod::Surfels,
+        SplatKind::Unscented => SplatMethod::Unscented,
+        _ => SplatMethod::Gaussians,
+    };
+    Ok(splats)
 }
 
 /// The longest side of the box that has the middle nine tenths of the points along each axis.

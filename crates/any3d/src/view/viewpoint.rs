@@ -1,5 +1,6 @@
 //! A camera as a person describes it.
 
+use super::Pinhole;
 use super::vector::{Vector, combination, cross, difference, dot, unit, upright_axes};
 use crate::Result;
 use crate::formats::Camera;
@@ -33,6 +34,11 @@ impl Viewpoint {
         let (sin, cos) = degrees.to_radians().sin_cos();
         let weights = [1.0, cos, sin, (1.0 - cos) * dot(up, arm)];
         Self { eye: combination(weights, [self.target, arm, cross(up, arm), up]), ..self }
+    }
+
+    /// The camera for a [`Frame`](super::Frame).
+    pub fn pinhole(&self) -> Result<Pinhole> {
+        self.camera().map(|camera| Pinhole::new(camera.pose, camera.size, camera.focal, camera.centre))
     }
 
     /// The camera, with square pixels. It may look straight up or down.

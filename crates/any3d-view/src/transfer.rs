@@ -20,7 +20,7 @@ const THROUGHOUT: [[f32; 3]; 5] =
     [[0.1, 0.2, 0.8], [0.1, 0.65, 0.75], [0.85, 0.85, 0.3], [0.95, 0.45, 0.08], [0.85, 0.1, 0.06]];
 
 /// A table's colour at a share of its length.
-pub(super) fn ramp(table: &[[f32; 3]], share: f32) -> [f32; 3] {
+pub fn ramp(table: &[[f32; 3]], share: f32) -> [f32; 3] {
     let place = share.clamp(0.0, 1.0) * (table.len() - 1) as f32;
     let (low, high) = (table[place as usize], table[place.ceil() as usize]);
     from_fn(|part| low[part] + (high[part] - low[part]) * place.fract())
@@ -28,9 +28,11 @@ pub(super) fn ramp(table: &[[f32; 3]], share: f32) -> [f32; 3] {
 
 /// A medium that is clear at one value, and grows denser toward another.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Transfer {
+pub struct Transfer {
     /// Those two values, in either order.
     pub ends: [f64; 2],
+    /// The value that best parts the subject from the rest.
+    pub split: f64,
     has_background: bool,
 }
 
@@ -52,7 +54,8 @@ impl Transfer {
         let Some((&least, &most)) = sorted.first().zip(sorted.last()).filter(|(least, most)| least < most)
         else {
             let only = sorted.first().copied().unwrap_or(0.0);
-            return Self { ends: ends.unwrap_or([only - only.abs().max(1.0), only]), has_background: true };
+            let ends = ends.unwrap_or([only - only.abs().max(1.0), only]);
+            return Self { ends, split: only, has_background: true };
         };
         let outliers = (OUTLIERS * sorted.len() as f64) as usize;
         let inner = [sorted[outliers], sorted[sorted.len() - 1 - outliers]];
@@ -75,7 +78,9 @@ impl Transfer {
         }
         let start =
             if has_background { (mode + 1) as f64 + 0.4 * threshold(&counts[mode..]) as f64 } else { 0.0 };
-        Self { ends: ends.unwrap_or([from + (to - from) * start / BINS as f64, to]), has_background }
+        let value_at = |bin: f64| from + (to - from) * bin / BINS as f64;
+        let split = value_at(threshold(&counts) as f64);
+        Self { ends: ends.unwrap_or([value_at(start), to]), split, has_background }
     }
 
     /// From zero where it is clear to one where it is densest.

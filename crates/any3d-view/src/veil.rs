@@ -1,0 +1,67 @@
+//! All that light passes through in a frame.
+
+use any3d_device::Vec4;
+use any3d_runtime::{Buffer, Device, Result};
+use any3d_view_kernels::canvas::Canvas;
+use any3d_view_kernels::veil::DrawVeil;
+
+use crate::media::MediaSet;
+use crate::pinhole::View;
+use crate::splats::{self, Binned};
+use crate::{KERNELS, Look, Object, Style};
+
+pub(crate) struct Veil {
+    splats: Option<Binned>,
+    media: Option<MediaSet>,
+    /// Each pixel's colour and depth, or none.
+    pub colors: Buffer<Vec4<f32>>,
+    pub alphas: Buffer<f32>,
+}
+
+impl Veil {
+    /// Does all that the samples of a frame share.
+    pub fn new(
+        device: &Device,
+        (splats, volumes): (&[Object], &[(Object, Style)]),
+        has_opaque: bool,
+        view: &View,
+        look: &Look,
+    ) -> Result<Self> {
+        if let ([only], [], false) = (splats, volumes, has_opaque) {
+            let images = splats::alone(only, view)?;
+            return Ok(Self {
+                splats: None,
+                media: None,
+                colors: images.colors.cast(),
+                alphas: images.alphas,
+            });
+        }
+        let (media, splats) =
+            (MediaSet::new(device, volumes, view, look)?, Binned::new(device, splats, view)?);
+        let len = if splats.is_some() || media.is_some() { view.pixels() } else { 0 };
+        Ok(Self { splats, media, colors: device.allocate(len)?, alphas: device.allocate(len)? })
+    }
+
+    pub fn has_media(&self) -> bool {
+        self.media.is_some()
+    }
+
+    /// Draws one sample, up to the canvas's depths.
+    pub fn draw(&mut self, device: &Device, view: &View, canvas: Canvas, turn: f32) -> Result<()> {
+        let (lens, window, lists) = (view.lens(), view.whole(), Binned::lists(self.splats.as_ref()));
+        let (veil, alphas, count) = (self.colors.out(), self.alphas.out(), window.indices());
+        match (self.media.as_ref().map(MediaSet::media), &self.splats) {
+            (Some(haze), _) => device.map(
+                &KERNELS,
+                count,
+                DrawVeil { lens, window, canvas, lists, haze, turn, veil, alphas },
+            ),
+            (None, Some(_)) => device.map(
+                &KERNELS,
+                count,
+                DrawVeil { lens, window, canvas, lists, haze: 0, turn, veil, alphas },
+            ),
+            (None, None) => Ok(()),
+        }
+    }
+}

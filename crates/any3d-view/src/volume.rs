@@ -1,0 +1,255 @@
+//! Scalar volumes, and their surfaces.
+
+use std::fmt;
+use std::sync::Arc;
+
+use any3d_cloud::Transform;
+use any3d_primitives::{Reduction, reduce};
+use any3d_runtime::{Buffer, Device, Element, Error, In, Result};
+use any3d_view_kernels::volume::{DrawIsosurface, FindRanges, Grid, Placed, stored};
+
+use crate::frame::Pass;
+use crate::object::Content;
+use crate::pinhole::{View, affine, dot, matrix, single};
+use crate::survey::{Outline, corners, sample, sorted};
+use crate::transfer::Transfer;
+use crate::{KERNELS, Knot, Object, Style, check};
+
+const MAX_SIDE: usize = 1 << 16;
+const MAX_SAMPLES: usize = 1 << 35;
+const BINS: usize = 256;
+/// The size of the sample that the histogram and the style come from.
+const SAMPLE: usize = 1 << 16;
+
+/// A ray's step to a surface in cells, in fine frames and in coarse ones.
+const SURFACE_STEPS: [f32; 2] = [0.5, 1.0];
+const SURFACE_COLOR: [f32; 3] = [0.93, 0.87, 0.76];
+
+/// A type that a field can hold: `u8`, `i16`, `u16`, [`half::f16`] or `f32`.
+pub trait FieldValue: Element + Into<f64> + sealed::Stored {}
+
+mod sealed {
+    pub trait Stored {
+        const STORED: u32;
+    }
+}
+
+macro_rules! field_values {
+    ($($type:ty => $name:ident),*) => {$(
+        impl FieldValue for $type {}
+        impl sealed::Stored for $type {
+            const STORED: u32 = stored::$name;
+        }
+    )*};
+}
+
+field_values!(u8 => U8, i16 => I16, u16 => U16, half::f16 => F16, f32 => F32);
+
+/// A buffer of any of those types.
+trait Values: Send + Sync {
+    fn device(&self) -> &Device;
+    fn count(&self) -> usize;
+    fn stored(&self) -> u32;
+    fn bytes(&self) -> In<'_, u8>;
+    fn sample(&self) -> Result<Vec<f64>>;
+}
+
+impl<T: FieldValue> Values for Buffer<T> {
+    fn device(&self) -> &Device {
+        self.device()
+    }
+
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn stored(&self) -> u32 {
+        T::STORED
+    }
+
+    fn bytes(&self) -> In<'_, u8> {
+        self.view().cast()
+    }
+
+    fn sample(&self) -> Result<Vec<f64>> {
+        Ok(sample(self.device(), self.view(), SAMPLE)?.into_iter().map(T::into).collect())
+    }
+}
+
+/// Values on a regular grid. Each fills the cell around its sample, and those that are not finite are empty space.
+#[derive(Clone)]
+pub struct Field {
+    values: Arc<dyn Values>,
+    /// The number of samples along each axis, the fastest-varying first. Each is up to 65536.
+    pub size: [usize; 3],
+    /// The rows of the affine map from a sample's index (i, j, k, 1) to the world.
+    pub index_to_world: [[f64; 4]; 3],
+    /// A sample's real value is `slope * stored + intercept`.
+    pub slope: f64,
+    /// See [`slope`](Self::slope).
+    pub intercept: f64,
+}
+
+impl fmt::Debug for Field {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Field({:?}) on {}", self.size, self.values.device())
+    }
+}
+
+impl Field {
+    /// A field with unit spacing at the origin, whose stored values are its real ones.
+    pub fn new<T: FieldValue>(values: impl Into<Arc<Buffer<T>>>, size: [usize; 3]) -> Self {
+        let values: Arc<Buffer<T>> = values.into();
+        let index_to_world = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]];
+        Self { values, size, index_to_world, slope: 1.0, intercept: 0.0 }
+    }
+
+    fn check(&self) -> Result<()> {
+        let (size, len) = (self.size, self.values.count());
+        check::that(size.iter().all(|&side| side <= MAX_SIDE) && len <= MAX_SAMPLES, "size", || {
+            format!("is {size:?}, and the limits are {MAX_SIDE} along an axis and 2^35 in all")
+        })?;
+        check::that(size.iter().product::<usize>() == len, "values", || {
+            format!("has {len} elements, which is not the product of {size:?}")
+        })?;
+        check::finite("index_to_world", self.index_to_world.as_flattened())?;
+        check::that(self.slope.is_normal(), "slope", || "must be finite and not zero".into())?;
+        check::finite("intercept", &[self.intercept])
+    }
+
+    pub(crate) fn bytes(&self) -> In<'_, u8> {
+        self.values.bytes()
+    }
+
+    pub(crate) fn real(&self, stored: f64) -> f64 {
+        self.slope * stored + self.intercept
+    }
+
+    pub(crate) fn stored(&self, real: f64) -> f64 {
+        (real - self.intercept) / self.slope
+    }
+}
+
+/// How a volume's finite values are spread.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Histogram {
+    /// The least and the greatest real value, or zeros if there is none.
+    pub range: [f64; 2],
+    /// The numbers in 256 equal parts of that range, among a sample of up to 131,072.
+    pub counts: Vec<u32>,
+}
+
+impl Histogram {
+    fn new(range @ [low, high]: [f64; 2], sample: &[f64]) -> Self {
+        let mut counts = vec![0; BINS];
+        for value in sample {
+            counts[(((value - low) / (high - low) * BINS as f64) as usize).min(BINS - 1)] += 1;
+        }
+        Self { range, counts }
+    }
+}
+
+pub(crate) struct Volume {
+    pub field: Field,
+    grid: Grid,
+    pub ranges: Buffer<[f32; 2]>,
+    /// From the object's frame, whose origin is the first sample.
+    to_indices: Transform,
+    pub diagonal: f64,
+    pub histogram: Histogram,
+    pub style: Style,
+}
+
+/// The style for a sample of real values in rising order.
+fn fitted_style(sample: &[f64], [low, high]: [f64; 2], has_floats: bool) -> Style {
+    let transfer = Transfer::fit(sample, None);
+    let ([clear, dense], (colors, depths)) = (transfer.ends, transfer.tables(sample, None));
+    let knot = |share: f64| {
+        let entry = (share * (depths.len() - 1) as f64).round() as usize;
+        // A hundredth of the diagonal, in sides. Nothing scatters here, so a denser medium looks alike.
+        let opacity = 1.0 - (-0.04 * depths[entry]).exp();
+        Knot::new(clear + (dense - clear) * share, colors[entry], opacity as f32)
+    };
+    let is_distance = has_floats && low < 0.0 && high > 0.0 && high - low < 500.0;
+    Style {
+        color: SURFACE_COLOR,
+        level: if is_distance { 0.0 } else { transfer.split },
+        transfer: [0.0, 1.0 / 6.0, 1.0 / 3.0, 2.0 / 3.0, 1.0].map(knot).into(),
+        ..Style::default()
+    }
+}
+
+impl Object {
+    /// A scalar volume. Its level and its transfer function are part of its style, and cost nothing to change.
+    pub fn volume(field: Field) -> Result<Self> {
+        field.check()?;
+        let (device, placed) = (field.values.device().clone(), affine(field.index_to_world)?);
+        let from_indices = Transform::from_parts(placed.linear(), [0.0; 3])?;
+        let is_in_range =
+            |map: &Transform| map.linear().as_flattened().iter().all(|entry| entry.abs() < 1e15);
+        let to_indices =
+            (from_indices.inverse().ok().filter(|back| is_in_range(back) && is_in_range(&placed)))
+                .ok_or_else(|| Error::argument("index_to_world", "must have spacings from 1e-15 to 1e15"))?;
+        let (size, stored) = (field.size.map(|side| side as u32), field.values.stored());
+        let grid = Grid { size, stored, first_value: 0, first_brick: 0 };
+
+        let bricks = (0..3).map(|axis| grid.bricks(axis) as usize).product();
+        let mut ranges = device.allocate(bricks)?;
+        device.map(&KERNELS, bricks, FindRanges { grid, bytes: field.bytes(), ranges: ranges.out() })?;
+        let end = |reduction| {
+            reduce::<f32>(&device, ranges.view().cast(), reduction).map(|end| field.real(end.into()))
+        };
+        let range = match sorted([end(Reduction::Min)?, end(Reduction::Max)?].into_iter())[..] {
+            [low, high] => [low, high],
+            _ => [0.0; 2],
+        };
+        let sample = sorted(field.values.sample()?.into_iter().map(|value| field.real(value)));
+
+        let cells = [[-0.5; 3], size.map(|side| f64::from(side) - 0.5)];
+        let outline =
+            corners(cells).into_iter().filter(|_| bricks > 0).map(|corner| from_indices.apply(corner));
+        let across = from_indices.apply(size.map(f64::from));
+        let volume = Volume {
+            grid,
+            ranges,
+            to_indices,
+            diagonal: dot(across, across).sqrt(),
+            histogram: Histogram::new(range, &sample),
+            style: fitted_style(&sample, range, stored >= stored::F16),
+            field,
+        };
+        Ok(Self::new(&device, Content::Volume(volume.into()), Outline::around(outline.collect()))?
+            .moved(placed.translation()))
+    }
+}
+
+impl Volume {
+    /// The kernels' form, for a view in the object's frame and a step in cells.
+    pub fn placed(&self, view: &View, step: f32) -> Placed {
+        let to_indices = self.to_indices * view.from_camera;
+        Placed {
+            grid: self.grid,
+            to_indices: matrix(&to_indices),
+            eye: single(to_indices.translation()),
+            step,
+        }
+    }
+}
+
+impl Pass<'_> {
+    pub fn isosurface(&self, volume: &Volume) -> Result<()> {
+        let Some(window) = self.window(0.0) else { return Ok(()) };
+        let kernel = DrawIsosurface {
+            lens: self.view.lens(),
+            window,
+            placed: volume.placed(&self.view, SURFACE_STEPS[self.look.is_coarse as usize]),
+            bytes: volume.field.bytes(),
+            ranges: volume.ranges.view(),
+            level: volume.field.stored(self.style.level) as f32,
+            paint: self.paint(),
+            canvas: self.canvas,
+        };
+        self.device.map(&KERNELS, window.indices(), kernel)
+    }
+}
