@@ -43,7 +43,7 @@ pub use any3d_render_kernels::surface::texture::Wrap;
 pub use array::Array;
 pub use camera::{Camera, Projection};
 pub use denoise::Denoiser;
-pub use field::{AmrBlock, Brick, CellValues, Field, Samples, Tile};
+pub use field::{AmrBlock, Brick, CellValues, Field, Resampled, Samples, Tile};
 pub use frame::{Background, Channel, Frame, MAX_PIXELS};
 pub use geometry::{Attribute, Geometry, Rate};
 pub use group::{Group, Instance, Surface};

@@ -25,6 +25,7 @@ pub mod rendering;
 pub mod selftest;
 pub mod training;
 pub mod view;
+pub mod viewer;
 pub mod voxel_files;
 
 pub use any3d_cloud as cloud;

@@ -4,6 +4,7 @@ mod amr;
 mod cells;
 mod ranges;
 mod regular;
+mod resample;
 mod sparse;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use any3d_render_kernels::field::coarse::{Grid, Range};
 use any3d_runtime::{Buffer, Result};
 pub use cells::CellValues;
 pub use regular::Samples;
+pub use resample::Resampled;
 pub use sparse::{Brick, Tile};
 
 #[derive(Debug)]

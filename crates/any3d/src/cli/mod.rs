@@ -7,11 +7,13 @@ mod convert;
 mod devices;
 mod fuse;
 mod info;
+mod interrupt;
 mod mesh;
 mod parse;
 mod render;
 mod selftest;
 mod train;
+mod view;
 
 use std::ffi::OsString;
 use std::io;
@@ -32,6 +34,8 @@ enum Command {
     Fuse(Box<fuse::Arguments>),
     /// Draw a scene, a mesh, a point cloud, a volume or splats
     Render(Box<render::Arguments>),
+    /// Look at files in a browser, with the device rendering
+    View(view::Arguments),
     #[command(flatten)]
     Cloud(cloud::Command),
     /// Convert splats, a point cloud or a mesh from one format to another
@@ -74,6 +78,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         Ok(Command::Mesh(arguments)) => mesh::run(&arguments, &mut out),
         Ok(Command::Fuse(arguments)) => fuse::run(&arguments, &mut out),
         Ok(Command::Render(arguments)) => render::run(&arguments, &mut out),
+        Ok(Command::View(arguments)) => view::run(&arguments, &mut out),
         Ok(Command::Cloud(command)) => cloud::run(&command, &mut out),
         Ok(Command::Convert(arguments)) => convert::run(&arguments, &mut out),
         Ok(Command::Info(arguments)) => info::run(&arguments, &mut out),

@@ -19,14 +19,14 @@ use any3d_view::transfer::Transfer;
 const ALBEDO: f32 = 0.85;
 const EMISSION: f32 = 0.1;
 /// The camera frames what lies this far along the transfer function.
-const VISIBLE_SHARE: f64 = 0.1;
+pub(super) const VISIBLE_SHARE: f64 = 0.1;
 
 /// A field whose real values are `slope` times those that it holds, plus `intercept`.
-struct Uploaded {
-    field: Field,
-    to_world: Transform,
-    slope: f64,
-    intercept: f64,
+pub(super) struct Uploaded {
+    pub field: Field,
+    pub to_world: Transform,
+    pub slope: f64,
+    pub intercept: f64,
 }
 
 fn regular(device: &Device, volume: &formats::Volume) -> Result<Uploaded> {
@@ -53,7 +53,7 @@ fn regular(device: &Device, volume: &formats::Volume) -> Result<Uploaded> {
     })
 }
 
-fn upload(device: &Device, file: &FieldFile) -> Result<Uploaded> {
+pub(super) fn upload(device: &Device, file: &FieldFile) -> Result<Uploaded> {
     let (field, to_world) = match file {
         FieldFile::Regular(volume) => return regular(device, volume),
         FieldFile::Sparse(grid) => {
@@ -88,7 +88,11 @@ fn upload(device: &Device, file: &FieldFile) -> Result<Uploaded> {
 }
 
 /// That of the probes that show, with a margin for those between them. If none does, that of all.
-fn outline_of(probes: &[Probe], to_world: &Transform, shows: impl Fn(f64) -> bool) -> Vec<[f64; 3]> {
+pub(super) fn outline_of(
+    probes: &[Probe],
+    to_world: &Transform,
+    shows: impl Fn(f64) -> bool,
+) -> Vec<[f64; 3]> {
     let shows_all = !probes.iter().any(|probe| shows(probe.value));
     let places = probes.iter().filter(|probe| shows_all || shows(probe.value)).map(|probe| probe.place);
     let points = outline::of_vertices(&Vec::from_iter(places));

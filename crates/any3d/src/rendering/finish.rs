@@ -29,8 +29,13 @@ fn byte(share: f32) -> u8 {
     (share * 255.0 + 0.5) as u8
 }
 
+/// Light above 1 is white.
+pub(crate) fn linear_to_srgb(light: f32) -> f32 {
+    if light > 0.003_130_8 { (1.055 * light.powf(1.0 / 2.4) - 0.055).min(1.0) } else { 12.92 * light }
+}
+
 fn srgb(light: f32) -> u8 {
-    byte(if light > 0.003_130_8 { 1.055 * light.powf(1.0 / 2.4) - 0.055 } else { 12.92 * light })
+    byte(linear_to_srgb(light))
 }
 
 impl Finish<'_> {

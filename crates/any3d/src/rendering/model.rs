@@ -12,7 +12,7 @@ use crate::view::vector::{Vector, combination, difference, length};
 use crate::{Device, Result};
 
 /// The colours of sources that have none, in turn.
-const PALETTE: [[f32; 3]; 5] =
+pub(crate) const PALETTE: [[f32; 3]; 5] =
     [[0.72, 0.66, 0.58], [0.16, 0.38, 0.75], [0.8, 0.3, 0.08], [0.2, 0.55, 0.22], [0.55, 0.25, 0.6]];
 
 /// What can be drawn, on the host.
@@ -97,7 +97,7 @@ pub struct Model {
 }
 
 /// In NIfTI a patient faces +y, and in glTF a model +z.
-fn is_turned(path: &Path) -> Option<bool> {
+pub(crate) fn is_turned(path: &Path) -> Option<bool> {
     let is_gltf =
         path.extension().is_some_and(|own| ["gltf", "glb"].iter().any(|name| own.eq_ignore_ascii_case(name)));
     FieldFormat::from_path(path).ok().map(|format| format == FieldFormat::Nifti).or(is_gltf.then_some(false))

@@ -25,7 +25,7 @@ fn blended(facets: &[(Vector, f64)]) -> Vec<[f32; 3]> {
 }
 
 /// One for each corner. A face counts by its angle there and by its area, so that a fillet does not bend a plane.
-pub(super) fn smooth_normals(positions: &[[f32; 3]], faces: &[[u32; 3]]) -> Vec<[f32; 3]> {
+pub(crate) fn smooth_normals(positions: &[[f32; 3]], faces: &[[u32; 3]]) -> Vec<[f32; 3]> {
     let place = |corner: usize| positions[faces[corner / 3][corner % 3] as usize];
     let facet = |&(_, corner): &([u32; 3], usize)| {
         let [own, next, previous] =

@@ -16,7 +16,7 @@ pub(super) fn bounds(points: &[Vector]) -> [Vector; 2] {
         .map(|pick| from_fn(|axis| points.iter().map(|point| point[axis]).reduce(pick).unwrap_or(0.0)))
 }
 
-pub(super) fn corners(ends: [Vector; 2]) -> [Vector; 8] {
+pub(crate) fn corners(ends: [Vector; 2]) -> [Vector; 8] {
     from_fn(|corner| from_fn(|axis| ends[corner >> axis & 1][axis]))
 }
 
@@ -32,7 +32,7 @@ fn sample(points: &[[f32; 3]]) -> Vec<Vector> {
 }
 
 /// The six extreme vertices, and then a sample.
-pub(super) fn of_vertices(points: &[[f32; 3]]) -> Vec<Vector> {
+pub(crate) fn of_vertices(points: &[[f32; 3]]) -> Vec<Vector> {
     let extreme = |end: usize| {
         let height = |point: &[f32; 3]| if end < 3 { point[end] } else { -point[end - 3] };
         points.iter().filter(|point| is_in_range(point)).max_by(|a, b| height(a).total_cmp(&height(b)))
@@ -41,7 +41,7 @@ pub(super) fn of_vertices(points: &[[f32; 3]]) -> Vec<Vector> {
 }
 
 /// The same, without strays.
-pub(super) fn of_cloud(points: &[[f32; 3]]) -> Vec<Vector> {
+pub(crate) fn of_cloud(points: &[[f32; 3]]) -> Vec<Vector> {
     let mut kept = of_vertices(points);
     let strays = (STRAYS * kept.len() as f64) as usize;
     if strays > 0 {

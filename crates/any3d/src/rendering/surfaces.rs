@@ -99,7 +99,7 @@ pub(super) fn plain(style: &Style) -> Material {
 }
 
 /// Surveys lie far out and scans of the ground are low, and both have z up. Objects mostly have y.
-fn likely_up(outline: &[Vector]) -> Vector {
+pub(crate) fn likely_up(outline: &[Vector]) -> Vector {
     let [low, high] = bounds(outline);
     let sides @ [x, y, z] = difference(high, low);
     if z < 0.4 * x.min(y) || low[0].hypot(low[1]) > 50.0 * length(sides) {

@@ -23,7 +23,7 @@ fn mean(vectors: impl ExactSizeIterator<Item = [f64; 3]>) -> [f64; 3] {
 }
 
 /// Photos are held level but look up or down, so up is across their x axes, and as near to their tops as that allows.
-fn up(views: &[formats::View]) -> Option<[f32; 3]> {
+pub(crate) fn likely_up(views: &[formats::View]) -> Option<[f32; 3]> {
     let axis =
         |view: &formats::View, row: usize| Vec3::from(from_fn(|column| view.camera.pose[row][column] as f32));
     let share = 1.0 / views.len() as f32;
@@ -49,7 +49,7 @@ impl Frame {
         let nearest = points.iter().map(|&point| distance(point, centre)).reduce(f64::min);
         let reach = positions.map(|position| distance(position, centre)).chain(nearest).fold(0.0, f64::max);
         let is_remote = reach > 0.0 && distance(centre, [0.0; 3]) > MAX_REMOTENESS * reach;
-        Self { origin: if is_remote { centre } else { [0.0; 3] }, up: up(views) }
+        Self { origin: if is_remote { centre } else { [0.0; 3] }, up: likely_up(views) }
     }
 
     pub fn point(&self, point: [f64; 3]) -> [f32; 3] {

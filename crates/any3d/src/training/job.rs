@@ -9,6 +9,7 @@ use std::{fs, io};
 use super::{Checkpoint, Choices, Options, Progress, Saving, Training};
 use crate::formats::{self, ErrorKind, SplatCloud, SplatFormat};
 use crate::train::Score;
+use crate::viewer::Viewer;
 use crate::{Device, Error, Result, runtime};
 
 /// What becomes of a checkpoint that an earlier run left.
@@ -152,6 +153,11 @@ impl LoadedJob<'_> {
     /// The run, as far as it has come.
     pub fn training(&self) -> &Training {
         &self.training
+    }
+
+    /// See [`Training::show_in`].
+    pub fn show_in(&mut self, viewer: &Viewer) {
+        self.training.show_in(viewer);
     }
 
     /// Trains as [`Training::run`] does, and writes the files. `watch` is dropped before `warn` is called.

@@ -25,6 +25,7 @@ mod frame;
 mod job;
 mod options;
 mod photos;
+mod preview;
 mod saving;
 
 use std::ops::ControlFlow;
@@ -32,9 +33,11 @@ use std::ops::ControlFlow;
 pub use checkpoint::Checkpoint;
 pub use choices::Choices;
 use frame::Frame;
+pub(crate) use frame::likely_up;
 pub use job::{Earlier, Job, LoadedJob, Summary};
 pub use options::{METHODS, Options, STRATEGIES, named};
 use photos::{Photos, READ_AHEAD};
+use preview::Preview;
 pub use saving::Saving;
 
 use crate::formats::{Capture, SplatCloud, SplatKind, View};
@@ -64,6 +67,7 @@ pub struct Training {
     /// Those to learn from, and then those that are held out.
     photos: Photos,
     learned: usize,
+    preview: Option<Preview>,
 }
 
 /// The views to learn from, and then the others, and the number of the first.
@@ -132,7 +136,7 @@ impl Training {
                 trainer(&Snapshot::start(&options.settings, &views, &points, &capture.colors)?)?
             }
         };
-        Ok(Self { trainer, options, frame, photos, learned })
+        Ok(Self { trainer, options, frame, photos, learned, preview: None })
     }
 
     /// The point of the capture at which the splats have their origin.
@@ -183,6 +187,7 @@ impl Training {
                 .for_each(|ahead| self.photos.expect(self.trainer.view_at(step.saturating_add(ahead))));
             let photo = self.photos.get(self.trainer.view_at(step))?;
             self.trainer.step(&photo)?;
+            self.refresh_preview(false)?;
             goes_on = watch(self.progress()).is_continue();
             if let Some(saving) = &mut saving
                 && !self.is_done()
@@ -191,7 +196,8 @@ impl Training {
                 saving.save(self)?;
             }
         }
-        Ok(self.trainer.finish()?)
+        self.trainer.finish()?;
+        self.refresh_preview(true)
     }
 
     /// The mean score of the photos that are held out, if there are any.

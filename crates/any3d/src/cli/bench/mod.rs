@@ -5,6 +5,7 @@
 
 mod cubes;
 mod sort;
+mod viewer;
 
 use std::io::Write;
 use std::num::NonZeroUsize;
@@ -24,6 +25,9 @@ pub(super) struct Arguments {
     /// The number of calls that each median is taken over
     #[arg(long, default_value = "30")]
     repeats: NonZeroUsize,
+    /// Time the viewer instead: 1080p frames of 1M splats, 10M points and 2M triangles
+    #[arg(long)]
+    viewer: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -41,10 +45,15 @@ pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     print(&report_heading(device.info()))?;
 
     let fields = [("blob", 256), ("blob", 512), ("gyroid", 256), ("gyroid", 512)];
-    let mut meshes = fields.into_iter().map(|(shape, side)| cubes::measure(&device, shape, side, repeats));
-    let mut sorts = [1 << 20, 1 << 24].into_iter().map(|count| sort::measure(&device, count, repeats));
-    let tables: [(_, &mut dyn Iterator<Item = Result<Row>>); 2] =
-        [(cubes::HEADING, &mut meshes), (sort::HEADING, &mut sorts)];
+    let mut meshes =
+        fields.into_iter().map(|(shape, side)| Ok(cubes::measure(&device, shape, side, repeats)?));
+    let mut sorts = [1 << 20, 1 << 24].into_iter().map(|count| Ok(sort::measure(&device, count, repeats)?));
+    let mut frames =
+        viewer::WORKLOADS.into_iter().map(|(kind, count)| viewer::measure(&device, kind, count, repeats));
+    let tables: Vec<(_, &mut dyn Iterator<Item = crate::Result<Row>>)> = match arguments.viewer {
+        true => vec![(viewer::HEADING, &mut frames)],
+        false => vec![(cubes::HEADING, &mut meshes), (sort::HEADING, &mut sorts)],
+    };
     let mut workloads = Vec::new();
     for (heading, rows) in tables {
         print(heading)?;

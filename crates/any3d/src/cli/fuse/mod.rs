@@ -1,5 +1,6 @@
 //! `any3d fuse`.
 
+mod preview;
 mod recording;
 mod splats;
 mod tally;
@@ -7,9 +8,12 @@ mod tally;
 use std::io::Write;
 use std::path::PathBuf;
 
+use preview::Preview;
 use tally::Tally;
 
+use super::interrupt::Interrupt;
 use super::parse::positive;
+use super::view::{Watching, linger};
 use super::{DeviceChoice, Outcome};
 use crate::formats;
 use crate::fusion::{ColorMode, Settings, TsdfVolume};
@@ -49,6 +53,8 @@ pub(super) struct Arguments {
     device: DeviceChoice,
     #[command(flatten)]
     recording: recording::Choices,
+    #[command(flatten)]
+    watching: Watching,
 }
 
 impl Arguments {
@@ -77,16 +83,20 @@ pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         return Err(format!("{}: the mesh would replace its own input", output.display()).into());
     }
     let device = arguments.device.open()?;
-    let (volume, Tally { fused, total, failure, notes, .. }) = match &arguments.cameras {
-        Some(capture) => splats::fuse(arguments, capture, &device)?,
+    let mut preview =
+        arguments.watching.start(&device, &format!("Fusing {}", input.display()))?.map(Preview::new);
+    let (volume, tally) = match &arguments.cameras {
+        Some(capture) => splats::fuse(arguments, capture, &device, &mut preview)?,
         None if input.is_file() => {
             let cure = "give a folder of RGB-D frames, or for splats add `--cameras CAPTURE`";
             return Err(format!("{}: this is a file: {cure}", input.display()).into());
         }
-        None => recording::fuse(arguments, &device)?,
+        None => recording::fuse(arguments, &device, &mut preview)?,
     };
+    let Tally { fused, total, ref failure, ref notes, .. } = tally;
     if fused == 0 {
         return Err(failure
+            .clone()
             .unwrap_or(format!("{}: none of the {total} frames could be fused", input.display()))
             .into());
     }
@@ -103,5 +113,12 @@ pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let source = format!("from {fused} of {total} frames in voxels of {voxel}, fused on {device}");
     writeln!(out, "{}: {vertices} vertices and {triangles} triangles {source}", output.display())?;
     notes.iter().try_for_each(|note| writeln!(out, "{note}"))?;
-    failure.map_or(Ok(()), |failure| Err(format!("{failure}; the mesh has the frames before it").into()))
+    if let Some(failure) = failure {
+        return Err(format!("{failure}; the mesh has the frames before it").into());
+    }
+    let Some(mut preview) = preview else { return Ok(()) };
+    let interrupt = Interrupt::catch()?;
+    preview.finish(&volume, &surface, &tally);
+    drop((volume, surface));
+    Ok(linger(&preview.viewer, &interrupt, out)?)
 }

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
+use super::preview::Preview;
 use super::tally::{Fate, NO_DEPTH, Tally, fate};
 use super::{Arguments, Result};
 use crate::cli::parse::{finite, positive};
 use crate::cloud::Transform;
-use crate::formats::{self, TimedPose, TrajectoryFormat};
+use crate::formats::{self, Camera, TimedPose, TrajectoryFormat};
 use crate::fusion::TsdfVolume;
-use crate::image::{DepthEncoding, Rgbd};
+use crate::image::{DepthEncoding, Intrinsics, Rgbd};
 use crate::tracking::{KinectFusion, Odometry, Status, Term};
 use crate::{Device, Error, Recording};
 
@@ -109,7 +110,17 @@ fn drift(given: &[Option<Transform>], found: &[Option<Transform>]) -> Option<Str
     Some(format!("the tracked camera lies {mean:.4} from the given one on average, and {last:.4} at the end"))
 }
 
-pub(super) fn fuse(arguments: &Arguments, device: &Device) -> Result<(TsdfVolume, Tally)> {
+/// That of a frame with this pose.
+fn camera_at(pose: &Transform, &Intrinsics { width, height, fx, fy, cx, cy }: &Intrinsics) -> Option<Camera> {
+    let [x, y, z, _] = pose.inverse().ok()?.matrix();
+    Some(Camera::pinhole([x, y, z], [width as u32, height as u32], [fx, fy], [cx + 0.5, cy + 0.5]))
+}
+
+pub(super) fn fuse(
+    arguments: &Arguments,
+    device: &Device,
+    preview: &mut Option<Preview>,
+) -> Result<(TsdfVolume, Tally)> {
     let choices = &arguments.recording;
     let saving = choices.save_poses.as_ref().map(|path| {
         TrajectoryFormat::from_path(path)
@@ -152,6 +163,10 @@ pub(super) fn fuse(arguments: &Arguments, device: &Device) -> Result<(TsdfVolume
         found.push(
             if tracks { Some(tracker.pose()) } else { *given }.filter(|_| matches!(outcome, Ok(Ok(())))),
         );
+        if let Some(preview) = preview {
+            let camera = found.last().and_then(|pose| camera_at(pose.as_ref()?, &recording.intrinsics));
+            preview.follow(tracker.volume(), camera, &tally);
+        }
         if !tally.count(format_args!("frame {}", files.index), outcome) {
             break;
         }

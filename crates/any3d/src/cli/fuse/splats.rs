@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::preview::Preview;
 use super::tally::{Fate, Tally, fate};
 use super::{Arguments, Result};
 use crate::Device;
@@ -55,7 +56,12 @@ fn add(volume: &mut TsdfVolume, scene: &SplatScene, camera: &Camera) -> crate::R
     Ok(fate(volume.integrate(&Rgbd::new(depth, color)?, &intrinsics, &pose)?))
 }
 
-pub(super) fn fuse(arguments: &Arguments, capture: &Path, device: &Device) -> Result<(TsdfVolume, Tally)> {
+pub(super) fn fuse(
+    arguments: &Arguments,
+    capture: &Path,
+    device: &Device,
+    preview: &mut Option<Preview>,
+) -> Result<(TsdfVolume, Tally)> {
     let input = &arguments.input;
     let views = Vec::from_iter(read_capture(capture)?.views.into_iter().step_by(arguments.every as usize));
     let cloud = match Content::read(input)? {
@@ -74,7 +80,11 @@ pub(super) fn fuse(arguments: &Arguments, capture: &Path, device: &Device) -> Re
     let mut volume = arguments.volume(device, 2.0 * pixel, 3.0 * depth, !arguments.no_color)?;
     let mut tally = Tally::new(views.len());
     for (view, camera) in views.iter().zip(&cameras) {
-        if !tally.count(&view.name, add(&mut volume, &scene, camera)) {
+        let outcome = add(&mut volume, &scene, camera);
+        if let Some(preview) = preview {
+            preview.follow(&volume, matches!(outcome, Ok(Ok(()))).then_some(*camera), &tally);
+        }
+        if !tally.count(&view.name, outcome) {
             break;
         }
     }

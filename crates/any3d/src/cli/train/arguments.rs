@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use crate::cli::DeviceChoice;
 use crate::cli::parse::color;
+use crate::cli::view::Watching;
 use crate::train::{Method, Strategy};
 use crate::training::{self, Earlier, Job, METHODS, STRATEGIES, named};
 
@@ -27,6 +28,8 @@ pub(in crate::cli) struct Arguments {
     choices: Choices,
     #[command(flatten)]
     checkpoints: Checkpoints,
+    #[command(flatten)]
+    pub(super) watching: Watching,
 }
 
 /// Those that are not given are the checkpoint's, or else the defaults.

@@ -1,17 +1,17 @@
 //! `any3d train`.
 
 mod arguments;
-mod interrupt;
 mod meter;
 
 use std::io::Write;
 use std::ops::ControlFlow;
 
 pub(super) use arguments::Arguments;
-use interrupt::Interrupt;
 use meter::Meter;
 use serde_json::json;
 
+use super::interrupt::Interrupt;
+use super::view::linger;
 use super::{Interrupted, Outcome};
 use crate::training::{Progress, Summary};
 
@@ -21,7 +21,9 @@ fn warn(warning: String) {
 
 pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let (job, device, output) = (arguments.job(), arguments.device.open()?, &arguments.output);
+    let viewer = arguments.watching.start(&device, &format!("Training {}", job.capture.display()))?;
     let mut loaded = job.load(&device, warn)?;
+    viewer.iter().for_each(|viewer| loaded.show_in(viewer));
     let (interrupt, start) = (&Interrupt::catch()?, loaded.training().progress());
     let mut meter = Meter::new(start, arguments.quiet);
     let watch = move |progress| {
@@ -67,6 +69,9 @@ pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     }
     match job.checkpoint_path().filter(|_| !is_done) {
         Some(path) => Err(Interrupted(format!("add --resume to go on from {}", path.display())).into()),
-        None => Ok(()),
+        None => {
+            drop(loaded);
+            Ok(viewer.map_or(Ok(()), |viewer| linger(&viewer, interrupt, out))?)
+        }
     }
 }
