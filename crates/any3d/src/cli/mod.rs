@@ -4,6 +4,7 @@ mod bench;
 mod cloud;
 mod content;
 mod convert;
+mod demo;
 mod devices;
 mod fuse;
 mod info;
@@ -28,6 +29,8 @@ type Outcome = Result<(), Box<dyn std::error::Error>>;
 #[derive(Parser)]
 #[command(name = "any3d", bin_name = "any3d", version)]
 enum Command {
+    /// Mesh, path-trace, register and train on a generated subject, with no data
+    Demo(demo::Arguments),
     /// Extract the surface at a level of a volume, with marching cubes
     Mesh(Box<mesh::Arguments>),
     /// Fuse RGB-D frames, or the depths of trained splats, into a mesh
@@ -75,6 +78,7 @@ impl DeviceChoice {
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let mut out = io::stdout().lock();
     let outcome = match Command::try_parse_from(arguments) {
+        Ok(Command::Demo(arguments)) => demo::run(&arguments, &mut out),
         Ok(Command::Mesh(arguments)) => mesh::run(&arguments, &mut out),
         Ok(Command::Fuse(arguments)) => fuse::run(&arguments, &mut out),
         Ok(Command::Render(arguments)) => render::run(&arguments, &mut out),

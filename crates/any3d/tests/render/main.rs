@@ -1,7 +1,8 @@
-//! `any3d render` on all that is not splats, run as a user runs it.
+//! `any3d render` on all that is not splats, and `any3d demo`, run as a user runs them.
 
 #[path = "../support/data.rs"]
 mod data;
+mod demo;
 mod fields;
 mod folder;
 mod materials;
