@@ -7,6 +7,7 @@ use any3d_render_kernels::shadow::PassThrough;
 use any3d_render_kernels::surface::{Describe, Described, Ends, Point};
 use any3d_runtime::{Buffer, In, Result};
 
+use crate::tracer::allocate_if;
 use crate::{KERNELS, Scene};
 
 /// Where rays end, and what is there.
@@ -18,6 +19,17 @@ pub(crate) struct Finds {
 }
 
 impl Finds {
+    /// For queues of up to this many places. With `takes_reports`, there is room for whatever other ranks find.
+    pub fn new(scene: &Scene, paths: usize, takes_reports: bool) -> Result<Self> {
+        let (device, tables) = (scene.device(), scene.tables());
+        Ok(Self {
+            hits: device.allocate(paths)?,
+            instances: allocate_if(device, tables.instances.len() > 1, paths)?,
+            points: allocate_if(device, takes_reports || !tables.surfaces.is_empty(), paths)?,
+            looks: allocate_if(device, takes_reports || !tables.steps.is_empty(), paths)?,
+        })
+    }
+
     pub fn ends<'a>(&'a self, rays: &'a Buffer<Ray>, segments: Segments<'a>) -> Ends<'a> {
         Ends { segments, rays: rays.view(), hits: self.hits.view(), instances: self.instances.view() }
     }
@@ -106,6 +118,8 @@ impl Finds {
             true => Self::find_surfaces(scene, self.queue(rays, segments), wanted)?,
             false => self.find_opaque(scene, rays, segments, seed)?,
         };
+        // Each part numbers its media from zero, and no two media may draw the same numbers.
+        let seed = scene.part.as_ref().map_or(seed, |part| seed.at(part.ranks.rank() as u32));
         for (number, medium) in scene.media.iter().enumerate() {
             medium.collide(
                 self.queue(rays, segments),

@@ -1,7 +1,8 @@
 //! A path tracer for surfaces and volumes, with light sampling and multiple importance sampling (Veach, 1997).
 //!
 //! [`Surface`]s, [`Volume`]s and [`Isosurface`]s make a [`Group`]. [`Instance`]s of groups and [`Light`]s make a
-//! [`Scene`]. A [`Frame`] gathers samples of it through a [`Camera`].
+//! [`Scene`]. A [`Frame`] gathers samples of it through a [`Camera`]. Several devices can share the work in a
+//! [`SharedFrame`], and [`Ranks`] can each hold a [part](Scene::part) of the scene.
 //!
 //! ```
 //! use any3d_render::{Background, Camera, Frame, Geometry, Group, Light, Material, Scene, Settings, Shape, Surface};
@@ -21,6 +22,7 @@
 //! ```
 
 mod array;
+mod balance;
 mod camera;
 mod check;
 mod denoise;
@@ -31,7 +33,10 @@ mod geometry;
 mod group;
 mod light;
 mod material;
+mod ranks;
+mod relay;
 mod scene;
+mod shared_frame;
 mod sky;
 mod texture;
 mod tracer;
@@ -49,7 +54,11 @@ pub use geometry::{Attribute, Geometry, Rate};
 pub use group::{Group, Instance, Surface};
 pub use light::Light;
 pub use material::{Input, Material};
+#[cfg(feature = "mpi")]
+pub use ranks::Mpi;
+pub use ranks::{Ranks, ThreadRank};
 pub use scene::Scene;
+pub use shared_frame::SharedFrame;
 pub use sky::Sky;
 pub use texture::{Affine, Image, Texture};
 pub use tracer::Settings;

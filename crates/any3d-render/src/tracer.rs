@@ -1,6 +1,6 @@
 //! Takes batches of paths through a scene, a bounce at a time.
 
-use any3d_device::{Element, Random};
+use any3d_device::{Element, Random, Vec4};
 use any3d_primitives::{Reduction, reduce};
 use any3d_ray::{Hit, Ray, Segments, Wanted};
 use any3d_render_kernels::batch::{Batch, Carried, Gathered};
@@ -11,6 +11,7 @@ use any3d_render_kernels::surface::{Described, Ends};
 use any3d_runtime::{Buffer, Device, In, Result};
 
 use crate::finds::Finds;
+use crate::relay::Relay;
 use crate::{Camera, KERNELS, Scene};
 
 /// The most memory that a path takes.
@@ -65,6 +66,7 @@ pub(crate) struct Tracer<'a> {
     current: Bounce,
     next: Bounce,
     finds: Finds,
+    relay: Option<Relay<'a>>,
     shadows: Packed,
     promises: Buffer<Promise>,
     targets: Buffer<Hit>,
@@ -72,14 +74,20 @@ pub(crate) struct Tracer<'a> {
     gathered: Buffer<Gathered>,
 }
 
-fn allocate_if<T: Element>(device: &Device, is_needed: bool, len: usize) -> Result<Buffer<T>> {
+pub(crate) fn allocate_if<T: Element>(device: &Device, is_needed: bool, len: usize) -> Result<Buffer<T>> {
     device.allocate(if is_needed { len } else { 0 })
+}
+
+/// Whether any path is left, on any rank.
+fn has_paths(scene: &Scene, segments: Segments) -> Result<bool> {
+    let has_own = segments.places > 0 && reduce(scene.device(), segments.lens, Reduction::Max)? > 0;
+    scene.part.as_ref().map_or(Ok(has_own), |part| part.ranks.any(has_own))
 }
 
 impl<'a> Tracer<'a> {
     /// For batches of up to this many paths.
     pub fn new(scene: &'a Scene, settings: Settings, paths: usize) -> Result<Self> {
-        let (device, tables) = (scene.device(), scene.tables());
+        let (device, tables) = (scene.device(), scene.tables_for_lights());
         // Long segments keep waves full after several bounces, and short ones spread a small batch over a large GPU.
         let segment = if paths >= 1 << 20 { 256 } else { 64 };
         let packed =
@@ -90,19 +98,14 @@ impl<'a> Tracer<'a> {
             })
         };
         let has_instances = tables.instances.len() > 1;
-        let finds = Finds {
-            hits: device.allocate(paths)?,
-            instances: allocate_if(device, has_instances, paths)?,
-            points: allocate_if(device, !tables.surfaces.is_empty(), paths)?,
-            looks: allocate_if(device, !tables.steps.is_empty(), paths)?,
-        };
         Ok(Self {
             scene,
             settings,
             segment,
             current: wave()?,
             next: wave()?,
-            finds,
+            finds: Finds::new(scene, paths, scene.part.is_some())?,
+            relay: scene.part.as_ref().map(|part| Relay::new(scene, part, paths)).transpose()?,
             shadows: packed()?,
             promises: device.allocate(paths)?,
             targets: allocate_if(device, scene.has_emitters(), paths)?,
@@ -111,13 +114,13 @@ impl<'a> Tracer<'a> {
         })
     }
 
-    /// Shows the first hits to `see`, and gives what each path has gathered.
+    /// Shows the first hits to `see`, with any ids that ranks have reported, and gives what each path has gathered.
     pub fn trace(
         &mut self,
         camera: &Camera,
         batch: Batch,
         pixels: usize,
-        see: impl Fn(Ends, Described) -> Result<()>,
+        see: impl Fn(Ends, Described, In<Vec4<u32>>) -> Result<()>,
     ) -> Result<In<'_, Gathered>> {
         let (scene, device, places) = (self.scene, self.scene.device(), pixels as u32 * batch.samples);
         let all = Segments { places, size: self.segment as u32, lens: In::EMPTY };
@@ -129,16 +132,17 @@ impl<'a> Tracer<'a> {
             } else {
                 Segments { lens: lens.view().slice(0..all.count() as usize), ..all }
             };
-            if bounce > 0
-                && bounce % BOUNCES_UNASKED == 0
-                && reduce(device, segments.lens, Reduction::Max)? == 0
-            {
+            if bounce > 0 && bounce % BOUNCES_UNASKED == 0 && !has_paths(scene, segments)? {
                 break;
             }
             let seed = batch.seed.at(!bounce);
-            self.finds.find(scene, rays, segments, Wanted::First, seed.at(0))?;
+            match &mut self.relay {
+                Some(relay) => relay.find_first(&mut self.finds, rays, segments, seed.at(0))?,
+                None => self.finds.find(scene, rays, segments, Wanted::First, seed.at(0))?,
+            }
             if bounce == 0 {
-                see(self.finds.ends(rays, segments), self.finds.described())?;
+                let ids = self.relay.as_ref().map_or(In::EMPTY, |relay| relay.ids.view());
+                see(self.finds.ends(rays, segments), self.finds.described(), ids)?;
             }
             self.scatter(batch, bounce, all)?;
             self.cast_shadows(bounce, all, seed.at(1))?;
@@ -150,7 +154,7 @@ impl<'a> Tracer<'a> {
     fn scatter(&mut self, batch: Batch, bounce: u32, all: Segments) -> Result<()> {
         let (Bounce { packed, carried, paths }, next) = (&self.current, &mut self.next);
         let kernel = Scatter {
-            tables: self.scene.tables(),
+            tables: self.scene.tables_for_lights(),
             lights: self.scene.lights(),
             batch,
             bounce,
@@ -187,14 +191,18 @@ impl<'a> Tracer<'a> {
             return Ok(());
         }
         let segments = Segments { lens: lens.view(), ..all };
-        self.finds.find(scene, rays, segments, Wanted::Any, seed)?;
-        if scene.has_emitters() {
-            self.finds.describe(
-                scene,
-                rays,
-                segments,
-                Some((self.targets.view(), self.target_instances.view())),
-            )?;
+        let (hits, instances) = (self.targets.view(), self.target_instances.view());
+        if let Some(relay) = &mut self.relay {
+            let free = relay.find_any(&mut self.finds, rays, segments, seed)?;
+            if scene.has_emitters() {
+                let targets = Ends { segments, rays: rays.view(), hits, instances };
+                relay.describe_targets(&mut self.finds, targets, free.view())?;
+            }
+        } else {
+            self.finds.find(scene, rays, segments, Wanted::Any, seed)?;
+            if scene.has_emitters() {
+                self.finds.describe(scene, rays, segments, Some((hits, instances)))?;
+            }
         }
         let kernel = KeepPromises {
             tables: scene.tables(),

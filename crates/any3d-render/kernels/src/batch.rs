@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::sampler::Sampler;
 
 /// The rows of a strip. Pixels are numbered down each column of a strip, so that a wave's are near each other.
-const STRIP: u32 = 4;
+pub const STRIP: u32 = 4;
 
 arguments! {
     /// See the module. A pixel's paths follow each other.

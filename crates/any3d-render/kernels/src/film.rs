@@ -8,6 +8,7 @@ use any3d_device::{In, MapKernel, Out, Vec4, arguments, entry_point};
 use any3d_ray_kernels::ray::Hit;
 
 use crate::batch::{Batch, Gathered};
+use crate::scattering::flag;
 use crate::space::{facing, xyz};
 use crate::surface::{Described, Ends};
 use crate::tables::{ISOSURFACE, MEDIUM, Tables, is_surface};
@@ -62,6 +63,8 @@ arguments! {
         pub ends: Ends<'a>,
         /// The points of those.
         pub described: Described<'a>,
+        /// Their ids, if ranks have [reported](crate::relay::ReceiveReports) them.
+        pub reported_ids: In<'a, Vec4<u32>>,
         /// The mean over the samples.
         pub normals: Out<'a, [f32; 3]>,
         /// The mean over the samples.
@@ -84,7 +87,8 @@ impl AddFirstHits<'_> {
         let (hit, back) = (self.ends.hits.get(path), -self.ends.rays.get(path).direction);
         if is_surface(hit) {
             let (point, look) = self.described.get(&self.tables, path);
-            (facing(point.shading, facing(point.normal, back)), look.color)
+            let color = if look.flags & flag::MEDIUM != 0 { look.specular_color } else { look.color };
+            (facing(point.shading, facing(point.normal, back)), color)
         } else if hit.record != Hit::MISS {
             let medium = self.tables.media.get((hit.record - MEDIUM) as usize);
             (back, xyz(medium.transfer().look_up(self.tables.vectors, hit.u)))
@@ -93,14 +97,25 @@ impl AddFirstHits<'_> {
         }
     }
 
-    /// Those of the primitive, the object and the instance.
     #[inline(always)]
     fn ids(&self, path: usize) -> (u32, u32, u32) {
-        let (hit, tables) = (self.ends.hits.get(path), &self.tables);
+        if self.reported_ids.is_empty() || self.ends.hits.get(path).record == Hit::MISS {
+            return self.ends.ids(&self.tables, path);
+        }
+        let Vec4([primitive, object, instance, _]) = self.reported_ids.get(path);
+        (primitive, object, instance)
+    }
+}
+
+impl Ends<'_> {
+    /// Those of the primitive, the object and the instance.
+    #[inline(always)]
+    pub(crate) fn ids(&self, tables: &Tables, path: usize) -> (u32, u32, u32) {
+        let hit = self.hits.get(path);
         if hit.record == Hit::MISS {
             return (NO_ID, NO_ID, NO_ID);
         }
-        let instance = tables.instances.get(self.ends.instance(path));
+        let instance = tables.instances.get(self.instance(path));
         let (primitive, object) = if hit.record >= MEDIUM {
             (0, tables.media.get((hit.record - MEDIUM) as usize).id)
         } else if hit.record >= ISOSURFACE {

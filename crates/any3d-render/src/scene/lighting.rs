@@ -22,7 +22,7 @@ const EVEN_SHARE: f64 = 0.3;
 pub(super) struct Emitters {
     pub weight_sums: Buffer<u64>,
     /// The number of each, the sum of its weights, and its area times its radiance.
-    instances: Vec<(usize, u64, f64)>,
+    pub instances: Vec<(usize, u64, f64)>,
 }
 
 impl Emitters {

@@ -1,6 +1,7 @@
 //! A scene, ready to render.
 
 mod lighting;
+mod part;
 mod placed;
 mod surfaces;
 mod words;
@@ -21,6 +22,8 @@ use any3d_render_kernels::surface::texture::TextureRow;
 use any3d_render_kernels::tables::{ISOSURFACE, InstanceRow, MEDIUM, MediumRow, SurfaceRow, Tables};
 use any3d_runtime::{Buffer, Device, Result};
 use lighting::{Emitters, Lighting};
+pub(crate) use part::Part;
+use part::{Own, Whole};
 use placed::{Level, Medium, Placed, inverse, matrix, translation};
 use surfaces::Rows;
 pub(crate) use words::Words;
@@ -38,6 +41,7 @@ pub struct Scene {
     pub(crate) levels: Vec<Level>,
     pub(crate) media: Vec<Medium>,
     pub(crate) is_opaque: bool,
+    pub(crate) part: Option<Part>,
     instances: Buffer<InstanceRow>,
     surfaces: Buffer<SurfaceRow>,
     looks: Buffer<Look>,
@@ -83,23 +87,38 @@ fn bounds_of(world: &World, instances: &[Instance]) -> Aabb {
     corners.fold(Aabb::empty(), |bounds, corner| bounds.union(Aabb::new(corner, corner)))
 }
 
+fn world_of(device: &Device, instances: &[Instance]) -> Result<World> {
+    World::new(device, &Vec::from_iter(instances.iter().map(|own| (&*own.group.bvh, own.transform))))
+}
+
 impl Scene {
     /// Builds the tree over the instances, and the tables.
     pub fn new(device: &Device, instances: &[Instance], lights: &[Light]) -> Result<Self> {
-        let trees = Vec::from_iter(instances.iter().map(|own| (&*own.group.bvh, own.transform)));
-        Self::in_world(device, World::new(device, &trees)?, instances, lights)
+        Self::in_world(device, world_of(device, instances)?, instances, lights, |_| Ok(None))
     }
 
     /// Another scene on its device. It shares this one's trees if the same ones lie in the same places.
+    ///
+    /// From a [part](Self::part) it makes a part, and all ranks call it together.
     pub fn updated(&self, instances: &[Instance], lights: &[Light]) -> Result<Self> {
-        let old = self.placements.iter().map(|(tree, transform)| (tree.as_ptr(), transform));
-        match old.eq(instances.iter().map(|own| (Arc::as_ptr(&own.group.bvh), &own.transform))) {
-            true => Self::in_world(self.device(), self.world.clone(), instances, lights),
-            false => Self::new(self.device(), instances, lights),
+        let (device, old) =
+            (self.device(), self.placements.iter().map(|(tree, place)| (tree.as_ptr(), place)));
+        let is_same = old.eq(instances.iter().map(|own| (Arc::as_ptr(&own.group.bvh), &own.transform)));
+        let world = if is_same { Ok(self.world.clone()) } else { world_of(device, instances) };
+        match &self.part {
+            Some(part) => Self::part_in_world(&part.ranks, device, world, instances, lights),
+            None => Self::in_world(device, world?, instances, lights, |_| Ok(None)),
         }
     }
 
-    fn in_world(device: &Device, world: World, instances: &[Instance], lights: &[Light]) -> Result<Self> {
+    /// `meet` gives what all ranks hold, if there are others.
+    fn in_world(
+        device: &Device,
+        world: World,
+        instances: &[Instance],
+        lights: &[Light],
+        meet: impl FnOnce(Own) -> Result<Option<Whole>>,
+    ) -> Result<Self> {
         let (mut rows, mut first_surfaces) = (Rows::new(Words::new(device)), HashMap::new());
         let (mut instance_rows, mut levels, mut medium_rows, mut media) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -131,9 +150,15 @@ impl Scene {
             instances[at].group.surfaces().iter().any(|own| own.material.emission.factor != [0.0; 3])
         };
         let emitters = Emitters::new(device, world.forest().records(), looks.view(), &instance_rows, emits)?;
-        let bounds = bounds_of(&world, instances);
+        let (records, bounds) = (world.forest().records(), bounds_of(&world, instances));
+        let mut whole = meet(Own { records, instances: &instance_rows, emitters: &emitters, bounds })?;
+        let (all_emitters, their_rows, bounds) = match &mut whole {
+            Some(whole) => (&whole.emitters, &mut whole.instances, whole.bounds),
+            None => (&emitters, &mut instance_rows, bounds),
+        };
         let radius = bounds.sides().to_array().into_iter().map(f64::from).fold(1e-30, f64::hypot) / 2.0;
-        let lighting = Lighting::new(device, lights, &emitters, &mut instance_rows, &mut rows.words, radius)?;
+        let lighting = Lighting::new(device, lights, all_emitters, their_rows, &mut rows.words, radius)?;
+        let part = whole.map(|whole| whole.into_part(&mut instance_rows)).transpose()?;
         Ok(Self {
             world: world.clone(),
             placements: instances.iter().map(|own| (Arc::downgrade(&own.group.bvh), own.transform)).collect(),
@@ -144,6 +169,7 @@ impl Scene {
                 .map(|(placed, transfer)| Medium::new(placed, transfer, vectors.view()))
                 .collect::<Result<_>>()?,
             is_opaque: rows.is_opaque,
+            part,
             instances: device.upload(&instance_rows)?,
             surfaces: device.upload(&rows.surfaces)?,
             looks,
@@ -168,13 +194,14 @@ impl Scene {
         self.words.device()
     }
 
-    /// The lowest and the highest corner of a box around its shapes and fields, if it has any.
+    /// The lowest and the highest corner of a box around its shapes and fields, if it has any. For a
+    /// [part](Self::part), it is around those of all ranks.
     pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
         (!self.bounds.is_empty()).then(|| [self.bounds.low().to_array(), self.bounds.high().to_array()])
     }
 
     pub(crate) fn has_emitters(&self) -> bool {
-        !self.emitters.is_empty()
+        self.part.as_ref().map_or(!self.emitters.is_empty(), |part| !part.instances.is_empty())
     }
 
     pub(crate) fn lights(&self) -> Lights<'_> {

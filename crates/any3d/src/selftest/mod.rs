@@ -54,6 +54,7 @@ pub const CHECKS: &[Check] = &[
     Check { name: "ray queries", work: ray::queries },
     Check { name: "path tracing, surfaces", work: render::surfaces },
     Check { name: "path tracing, fields", work: render::fields },
+    Check { name: "path tracing, parts", work: render::parts },
     Check { name: "viewing, opaque things and volumes", work: view::solids },
     Check { name: "viewing, splats among other things", work: view::splats },
     Check { name: "3D Gaussian splatting", work: splat::ellipses },

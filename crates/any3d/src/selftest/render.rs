@@ -1,12 +1,15 @@
 //! The work that checks the path tracer.
 
+use std::sync::Arc;
+use std::{panic, thread};
+
 use super::Answer;
 use crate::Device;
 use crate::cloud::Transform;
 use crate::render::{
     AmrBlock, Attribute, Background, Brick, Camera, CellValues, Channel, Field, Frame, Geometry, Group,
-    Image, Instance, Isosurface, Light, Material, Samples, Scene, Settings, Shape, Sky, Surface, Texture,
-    Volume,
+    Image, Instance, Isosurface, Light, Material, Ranks, Samples, Scene, Settings, Shape, Sky, Surface,
+    Texture, ThreadRank, Volume,
 };
 use crate::runtime::Result;
 
@@ -65,4 +68,23 @@ pub(super) fn fields(device: &Device) -> Result<Answer> {
         instances.push(Instance::new(group, Transform::shift([at % 2 * -8, at / 2 * -8, 0].map(f64::from))));
     }
     answer_of(&Scene::new(device, &instances, &[Light::Ambient { radiance: [1.0; 3] }])?, [0.0, 0.0, 22.0], 0)
+}
+
+/// One rank holds a lamp, and the other a ball under it.
+pub(super) fn parts(device: &Device) -> Result<Answer> {
+    let work = |rank: ThreadRank, center: [f32; 3], material: Material| {
+        let ball = Surface::new(Geometry::new(Shape::Sphere, device.upload(&[center])?), material);
+        let ranks: Arc<dyn Ranks> = Arc::new(rank);
+        answer_of(
+            &Scene::part(&ranks, device, &[Group::new(device, vec![ball])?.into()], &[])?,
+            [0.0, 0.0, 4.0],
+            0,
+        )
+    };
+    let [first, second] = ThreadRank::ring(2).try_into().expect("it has that many");
+    thread::scope(|scope| {
+        let lamp = scope.spawn(|| work(second, [1.6, 0.5, 1.5], Material::emitter([2.0, 1.0, 0.5])));
+        let answer = work(first, [-0.3, 0.0, 0.0], Material::matte([0.7; 3]));
+        lamp.join().unwrap_or_else(|panic| panic::resume_unwind(panic)).and(answer)
+    })
 }

@@ -9,6 +9,29 @@ use any3d_suite::devices;
 use super::fields::each_kind;
 use super::*;
 
+/// One of each kind.
+pub fn still_life_lights(device: &Device) -> [Light; 5] {
+    [
+        Light::Ambient { radiance: [0.1; 3] },
+        sky(device, [2, 2], &[[0.3; 3], [0.1, 0.2, 0.5], [0.0; 3], [0.1; 3]]),
+        Light::Directional { direction: [1.0, 0.5, -1.0], irradiance: [1.0; 3], angular_diameter: 0.1 },
+        Light::Spot {
+            position: [0.0, -2.0, 2.0],
+            direction: [0.0, 1.0, -1.0],
+            intensity: [4.0; 3],
+            opening: 1.0,
+            falloff: 0.2,
+        },
+        Light::Quad {
+            corner: [0.0, 0.0, 3.0],
+            edges: [UP, [1.0, 0.0, 0.0]],
+            radiance: [3.0; 3],
+            sides: [true; 2],
+            is_visible: true,
+        },
+    ]
+}
+
 /// Instances of triangles, spheres, cylinders and more, under each kind of light.
 pub fn still_life(device: &Device, is_transparent: bool) -> (Scene, Camera) {
     let ends = || device.upload(&[[-0.8, 0.5, 0.2], [0.3, 0.7, 0.6_f32]]).unwrap();
@@ -33,28 +56,9 @@ pub fn still_life(device: &Device, is_transparent: bool) -> (Scene, Camera) {
         Instance::new(things, moved),
         group(device, [(square(device, 2.0, 0.0), checked)]).into(),
     ];
-    let lights = [
-        Light::Ambient { radiance: [0.1; 3] },
-        sky(device, [2, 2], &[[0.3; 3], [0.1, 0.2, 0.5], [0.0; 3], [0.1; 3]]),
-        Light::Directional { direction: [1.0, 0.5, -1.0], irradiance: [1.0; 3], angular_diameter: 0.1 },
-        Light::Spot {
-            position: [0.0, -2.0, 2.0],
-            direction: [0.0, 1.0, -1.0],
-            intensity: [4.0; 3],
-            opening: 1.0,
-            falloff: 0.2,
-        },
-        Light::Quad {
-            corner: [0.0, 0.0, 3.0],
-            edges: [UP, [1.0, 0.0, 0.0]],
-            radiance: [3.0; 3],
-            sides: [true; 2],
-            is_visible: true,
-        },
-    ];
     let lens = Projection::Perspective { fov_y: 0.6, aperture_radius: 0.02, focus_distance: 4.0 };
     (
-        Scene::new(device, &instances, &lights).unwrap(),
+        Scene::new(device, &instances, &still_life_lights(device)).unwrap(),
         Camera::new([0.3, -3.0, 3.0], [0.0, 1.1, -0.9], [0.0, 0.0, 1.0], lens),
     )
 }
@@ -62,11 +66,7 @@ pub fn still_life(device: &Device, is_transparent: bool) -> (Scene, Camera) {
 fn assert_agreed(size: [usize; 2], bounces: u32, build: impl Fn(&Device) -> (Scene, Camera)) {
     let render = |device: &Device| {
         let (scene, camera) = build(device);
-        let frame = picture(&scene, &camera, size, bounces, 2);
-        let ids = [frame.primitive_ids(), frame.object_ids(), frame.instance_ids()]
-            .map(|ids| ids.unwrap().download().unwrap());
-        let guides = [frame.normals(), frame.albedos()].map(|means| means.unwrap().download().unwrap());
-        (colors(&frame), frame.depths().unwrap().download().unwrap(), guides, ids)
+        everything(&picture(&scene, &camera, size, bounces, 2))
     };
     let wanted = render(&cpu());
     assert!(wanted.0.iter().filter(|pixel| pixel[0] > 0.0).count() > wanted.0.len() / 4);

@@ -7,6 +7,8 @@ mod frames;
 mod lights;
 mod materials;
 mod media;
+mod parts;
+mod shared;
 mod textures;
 
 use any3d::Device;
@@ -97,6 +99,16 @@ fn picture(scene: &Scene, camera: &Camera, size: [usize; 2], bounces: u32, sampl
 
 fn colors(frame: &Frame) -> Vec<[f32; 4]> {
     frame.color(&Background::TRANSPARENT).unwrap().download().unwrap()
+}
+
+/// The colours, the depths, the normals and albedos, and the ids.
+type Everything = (Vec<[f32; 4]>, Vec<f32>, [Vec<[f32; 3]>; 2], [Vec<u32>; 3]);
+
+fn everything(frame: &Frame) -> Everything {
+    let ids = [frame.primitive_ids(), frame.object_ids(), frame.instance_ids()]
+        .map(|ids| ids.unwrap().download().unwrap());
+    let guides = [frame.normals(), frame.albedos()].map(|means| means.unwrap().download().unwrap());
+    (colors(frame), frame.depths().unwrap().download().unwrap(), guides, ids)
 }
 
 /// The mean colour and opacity of sixteen pixels.

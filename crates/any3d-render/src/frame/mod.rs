@@ -1,18 +1,24 @@
 //! A picture that gathers samples.
 
+mod bands;
+mod develop;
+
+use std::ops::Range;
+
 use any3d_device::{Element, Random, Vec4};
 use any3d_render_kernels::batch::Batch;
-use any3d_render_kernels::film::{AddFirstHits, AddSamples, Develop};
+use any3d_render_kernels::film::{AddFirstHits, AddSamples};
 use any3d_runtime::{Backend, Buffer, Device, Error, Out, Result};
 
+pub use self::develop::Background;
 use crate::tracer::{PATH_BYTES, Tracer};
-use crate::{Camera, Denoiser, KERNELS, Scene, Settings, check};
+use crate::{Camera, KERNELS, Scene, Settings, check};
 
 /// The most pixels of a frame.
 pub const MAX_PIXELS: usize = 1 << 28;
 
 /// The most samples of a pixel in one batch.
-const SAMPLES_AT_ONCE: u32 = 64;
+pub(crate) const SAMPLES_AT_ONCE: u32 = 64;
 
 /// What a frame can record besides colour. Those that are no mean are of the ray through the pixel's middle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,20 +38,6 @@ pub enum Channel {
     InstanceId,
 }
 
-/// What shows where the camera sees nothing. It lights nothing. Its colours are added whatever its opacity.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Background {
-    /// Red, green, blue and opacity.
-    Color([f32; 4]),
-    /// A width and a height, and pixels from the top left. It is stretched over the frame.
-    Image([usize; 2], Vec<[f32; 4]>),
-}
-
-impl Background {
-    /// Nothing.
-    pub const TRANSPARENT: Self = Self::Color([0.0; 4]);
-}
-
 /// The mean of some samples of each pixel, row after row from the top left.
 #[derive(Debug)]
 pub struct Frame {
@@ -59,10 +51,10 @@ pub struct Frame {
 }
 
 /// The number of paths that stay in the CPU's caches, or that fill a GPU many times and stay in its pool.
-fn batch_capacity(device: &Device) -> usize {
+fn batch_capacity(device: &Device, path_bytes: usize) -> usize {
     match device.info().backend {
         Backend::Cpu => std::thread::available_parallelism().map_or(1, usize::from) << 14,
-        _ => (device.info().memory_bytes.unwrap_or(0) / 16 / PATH_BYTES).clamp(1 << 16, 1 << 23),
+        _ => (device.info().memory_bytes.unwrap_or(0) / 16 / path_bytes).clamp(1 << 16, 1 << 23),
     }
 }
 
@@ -106,31 +98,69 @@ impl Frame {
     }
 
     /// Queues the work that adds samples to each pixel. Powers of two in all spread best.
+    ///
+    /// For a [part](Scene::part) of a scene, all ranks make the same call on frames that are alike.
     pub fn render(&mut self, scene: &Scene, camera: &Camera, settings: Settings, samples: u32) -> Result<()> {
-        let (device, pixels) = (scene.device(), self.means.len());
-        device.check_owns("frame", &self.means.view())?;
+        if let Some(part) = &scene.part {
+            return self.render_part(&part.ranks, scene, camera, settings, samples);
+        }
+        self.check(scene, camera, settings, samples)?;
+        self.render_band(scene, camera, settings, samples, 0..self.means.len())
+    }
+
+    pub(crate) fn check(
+        &self,
+        scene: &Scene,
+        camera: &Camera,
+        settings: Settings,
+        samples: u32,
+    ) -> Result<()> {
+        scene.device().check_owns("frame", &self.means.view())?;
         check::positive(
             "max_indirect",
             if settings.max_indirect == f32::INFINITY { 1.0 } else { settings.max_indirect },
         )?;
-        let end = self
-            .samples
-            .checked_add(samples)
-            .ok_or_else(|| Error::argument("samples", "takes the frame past 2^32"))?;
-        let capacity = batch_capacity(device).min(pixels * samples.min(SAMPLES_AT_ONCE) as usize);
-        let (mut tracer, size) = (Tracer::new(scene, settings, capacity)?, self.size.map(|side| side as u32));
+        if self.samples.checked_add(samples).is_none() {
+            return Err(Error::argument("samples", "takes the frame past 2^32"));
+        }
+        camera.start(self.batch(settings, 0, samples), Out::EMPTY).map(drop)
+    }
+
+    fn batch(&self, settings: Settings, first_pixel: usize, samples: u32) -> Batch {
+        let (size, seed) = (self.size.map(|side| side as u32), Random::new(settings.seed));
+        Batch { size, first_pixel: first_pixel as u32, first_sample: self.samples, samples, seed }
+    }
+
+    pub(crate) fn render_band(
+        &mut self,
+        scene: &Scene,
+        camera: &Camera,
+        settings: Settings,
+        samples: u32,
+        band: Range<usize>,
+    ) -> Result<()> {
+        let (widest, capacity) = (band.len().max(1), batch_capacity(scene.device(), PATH_BYTES));
+        self.add_samples(scene, camera, settings, samples, (band, widest), capacity)
+    }
+
+    /// A band takes as many batches as the widest on any rank, since the ranks trace each other's rays.
+    fn add_samples(
+        &mut self,
+        scene: &Scene,
+        camera: &Camera,
+        settings: Settings,
+        samples: u32,
+        (band, widest): (Range<usize>, usize),
+        capacity: usize,
+    ) -> Result<()> {
+        let capacity = capacity.min(widest * samples.min(SAMPLES_AT_ONCE) as usize);
+        let (mut tracer, end) = (Tracer::new(scene, settings, capacity)?, self.samples + samples);
         while self.samples < end {
-            let (first_sample, samples) = (self.samples, SAMPLES_AT_ONCE.min(end - self.samples));
-            let step = pixels.div_ceil(pixels.div_ceil(capacity / samples as usize));
-            for first in (0..pixels).step_by(step) {
-                let batch = Batch {
-                    size,
-                    first_pixel: first as u32,
-                    first_sample,
-                    samples,
-                    seed: Random::new(settings.seed),
-                };
-                self.add(&mut tracer, scene, camera, batch, step.min(pixels - first))?;
+            let samples = SAMPLES_AT_ONCE.min(end - self.samples);
+            let step = widest.div_ceil(widest.div_ceil(capacity / samples as usize));
+            for first in (band.start..band.start + widest).step_by(step) {
+                let pixels = step.min(band.end.saturating_sub(first));
+                self.add(&mut tracer, scene, camera, self.batch(settings, first, samples), pixels)?;
             }
             self.samples += samples;
         }
@@ -152,12 +182,13 @@ impl Frame {
             (out(&mut self.normals), out(&mut self.albedos), out(&mut self.depths));
         let ([primitive_ids, object_ids, instance_ids], tables) =
             (self.ids.each_mut().map(out), scene.tables());
-        let gathered = tracer.trace(camera, batch, pixels, |ends, described| {
+        let gathered = tracer.trace(camera, batch, pixels, |ends, described, reported_ids| {
             let kernel = AddFirstHits {
                 tables,
                 batch,
                 ends,
                 described,
+                reported_ids,
                 normals,
                 albedos,
                 depths,
@@ -168,77 +199,6 @@ impl Frame {
             scene.device().map(&KERNELS, if is_needed { pixels } else { 0 }, kernel)
         })?;
         scene.device().map(&KERNELS, pixels, AddSamples { batch, gathered, means: self.means.out() })
-    }
-
-    fn develop(
-        &self,
-        background: &Background,
-        linear: Out<Vec4<f32>>,
-        bytes: Out<u32>,
-        is_srgb: bool,
-    ) -> Result<()> {
-        let (size, pixels) = match background {
-            Background::Color(color) => ([1, 1], std::slice::from_ref(color)),
-            Background::Image(size, pixels) => (*size, &pixels[..]),
-        };
-        let wanted = check::product(&size).filter(|&len| len <= MAX_PIXELS);
-        check::len("background", pixels.len(), wanted.map(|len| len.max(1)), "its size")?;
-        let (device, [background_size, size]) =
-            (self.means.device(), [size, self.size].map(|size| size.map(|side| side.max(1) as u32)));
-        let background = device.upload(pixels)?;
-        let kernel = Develop {
-            means: self.means.view(),
-            size,
-            background: background.view().cast(),
-            background_size,
-            linear,
-            bytes,
-            is_srgb,
-        };
-        device.map(&KERNELS, self.means.len(), kernel)
-    }
-
-    /// The radiance and the opacity of each pixel over a background. The radiance is already times the opacity.
-    pub fn color(&self, background: &Background) -> Result<Buffer<[f32; 4]>> {
-        let mut color = self.means.device().allocate::<[f32; 4]>(self.means.len())?;
-        self.develop(background, color.out().cast(), Out::EMPTY, false)?;
-        Ok(color)
-    }
-
-    /// The same as bytes of sRGB, with a linear opacity.
-    pub fn srgb(&self, background: &Background) -> Result<Buffer<[u8; 4]>> {
-        self.bytes(background, true)
-    }
-
-    /// The same as bytes, in sRGB or in linear light.
-    pub fn bytes(&self, background: &Background, is_srgb: bool) -> Result<Buffer<[u8; 4]>> {
-        let mut color = self.means.device().allocate::<[u8; 4]>(self.means.len())?;
-        self.develop(background, Out::EMPTY, color.out().cast(), is_srgb)?;
-        Ok(color)
-    }
-
-    /// A frame of the colour alone, with its noise removed. The albedo and the normal guide that, if there are both.
-    pub fn denoised(&self, denoiser: &Denoiser) -> Result<Self> {
-        let mut means = self.means.download()?;
-        let guides = match (&self.albedos, &self.normals) {
-            (Some(albedos), Some(normals)) => Some([albedos.download()?, normals.download()?]),
-            _ => None,
-        };
-        denoiser.denoise(
-            self.size,
-            bytemuck::cast_slice_mut(&mut means),
-            guides.as_ref().map(|[a, b]| [&a[..], &b[..]]),
-        )?;
-        let means = self.means.device().upload(&means)?;
-        Ok(Self {
-            size: self.size,
-            samples: self.samples,
-            means,
-            normals: None,
-            albedos: None,
-            depths: None,
-            ids: [None, None, None],
-        })
     }
 
     /// [`Channel::Depth`], if it has that.
