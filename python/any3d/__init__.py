@@ -13,6 +13,7 @@ import importlib
 from types import ModuleType
 
 from any3d import compat
+from any3d._anari import anari_library_dir
 from any3d._devices import Device, DeviceProblem, device_problems, devices, release_cached_memory
 from any3d._files import read_splats, read_volume, write_mesh, write_splats
 from any3d._geometry import Mesh, Volume
@@ -33,6 +34,7 @@ __all__ = [
     "TrainingResult",
     "Volume",
     "__version__",
+    "anari_library_dir",
     "compat",
     "device_problems",
     "devices",

@@ -65,3 +65,21 @@ def data():
     if not folder.exists():
         skip(f"{folder} is missing")
     return folder
+
+
+@pytest.fixture
+def pynari(capfd):
+    """The ANARI library through pynari, which prints its errors and warnings. There must be none."""
+    yield importlib.import_module("anari_clients").Pynari()
+    errors = capfd.readouterr().err
+    assert "[ERROR" not in errors and "[WARN" not in errors, errors
+
+
+@pytest.fixture
+def anari():
+    """The same through the stock loader. A test must take all its complaints."""
+    client = importlib.import_module("anari_clients").Loader()
+    yield client
+    complaints = client.complaints()
+    client("Release", client.device)
+    assert complaints == []

@@ -1,0 +1,143 @@
+//! Frames, which render on threads of their own.
+
+mod job;
+mod picture;
+
+use std::cell::Cell;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+pub use job::Job;
+use picture::{Picture, Pixels};
+
+use crate::lock;
+use crate::schema::CHANNELS;
+use crate::status::{Notice, Outcome, guarded};
+use crate::types::{Type, either};
+
+thread_local! {
+    /// Whether this thread is within the callbacks of a frame, which must not wait for themselves.
+    static IS_CALLING_BACK: Cell<bool> = const { Cell::new(false) };
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Progress {
+    pub is_rendering: bool,
+    /// The renders whose callbacks have not returned.
+    unfinished: usize,
+    is_discarded: bool,
+    is_released: bool,
+    /// Of the samples of the latest render.
+    pub share: f32,
+    /// These two are of the last render that ended.
+    pub seconds: f32,
+    pub samples: u32,
+}
+
+/// What a frame shares with its thread. It is waited for with the device unlocked, since callbacks may use that.
+#[derive(Default)]
+pub struct Film {
+    progress: Mutex<Progress>,
+    has_changed: Condvar,
+    picture: Mutex<Option<Picture>>,
+    mapped: Mutex<[Option<Pixels>; CHANNELS.len()]>,
+}
+
+/// The frame object's hold on its film. Once that is dropped, no callback runs any more.
+#[derive(Default)]
+pub struct Owner(pub Arc<Film>);
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        lock(&self.0.progress).is_released = true;
+        self.0.discard();
+        self.0.is_ready(true);
+        *lock(&self.0.picture) = None;
+    }
+}
+
+/// Some clients leave out the first part of a channel's name.
+fn channel(name: &str) -> Outcome<usize> {
+    let names = CHANNELS.map(|(name, ..)| name);
+    let place = names.iter().position(|own| *own == name || own.strip_prefix("channel.") == Some(name));
+    place.ok_or_else(|| Notice::argument(format!("there is no channel {name:?}: choose {}", either(&names))))
+}
+
+impl Film {
+    fn when(&self, holds: impl Fn(&Progress) -> bool) -> MutexGuard<'_, Progress> {
+        let waited = self.has_changed.wait_while(lock(&self.progress), |progress| !holds(progress));
+        waited.unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Progress)) {
+        change(&mut lock(&self.progress));
+        self.has_changed.notify_all();
+    }
+
+    pub fn progress(&self, waits: bool) -> Progress {
+        *self.when(|progress| !(waits && progress.is_rendering))
+    }
+
+    pub fn is_ready(&self, waits: bool) -> bool {
+        let is_over = |own: &Progress| !own.is_rendering && (own.unfinished == 0 || IS_CALLING_BACK.get());
+        is_over(&self.when(|progress| !waits || is_over(progress)))
+    }
+
+    pub fn discard(&self) {
+        lock(&self.progress).is_discarded = true;
+    }
+
+    /// Waits for the render before, and begins one, which must then be [ended](Self::end).
+    pub fn begin(&self) -> Instant {
+        let mut progress = self.when(|progress| !progress.is_rendering);
+        (progress.is_rendering, progress.is_discarded, progress.share) = (true, false, 0.0);
+        progress.unfinished += 1;
+        Instant::now()
+    }
+
+    /// Gives the number of samples that the picture then has. After a failure there is none.
+    pub fn render(&self, job: Outcome<Job>) -> Outcome<u32> {
+        let mut kept = lock(&self.picture);
+        let (earlier, job) = (kept.take(), job?);
+        guarded(|| {
+            let mut picture = Picture::prepare(earlier, &job)?;
+            picture.render(&job, |done| {
+                let mut progress = lock(&self.progress);
+                progress.share = done as f32 / job.samples as f32;
+                Ok(!progress.is_discarded)
+            })?;
+            Ok(kept.insert(picture).samples())
+        })
+    }
+
+    /// `call_back` may use the frame, and even render it again.
+    pub fn end(&self, start: Instant, samples: u32, call_back: impl FnOnce()) {
+        self.change(|own| {
+            (own.is_rendering, own.seconds, own.samples) = (false, start.elapsed().as_secs_f32(), samples)
+        });
+        if !self.progress(false).is_released {
+            let was_calling_back = IS_CALLING_BACK.replace(true);
+            call_back();
+            IS_CALLING_BACK.set(was_calling_back);
+        }
+        self.change(|progress| progress.unfinished -= 1);
+    }
+
+    /// The address, the size and the type of a channel's pixels. They last until it is unmapped or mapped again.
+    pub fn map(&self, name: &str) -> Outcome<(usize, [usize; 2], Type)> {
+        let channel = channel(name)?;
+        self.progress(true);
+        let mut picture = lock(&self.picture);
+        let picture = picture.as_mut().ok_or_else(|| Notice::operation("the frame has not been rendered"))?;
+        let is_off = || Notice::operation(format!("`{name}` was not set when the frame was rendered"));
+        let pixels = picture.download(channel)?.ok_or_else(is_off)?;
+        let answer = (pixels.address, pixels.size, pixels.element);
+        lock(&self.mapped)[channel] = Some(pixels);
+        Ok(answer)
+    }
+
+    pub fn unmap(&self, name: &str) -> Outcome<()> {
+        lock(&self.mapped)[channel(name)?] = None;
+        Ok(())
+    }
+}
