@@ -65,7 +65,9 @@ def test_a_light_moves_with_its_instance(pynari):
 
 def test_a_sky_lights_from_its_last_rows_and_shows_in_a_panorama(pynari):
     upper = np.float32(Y > 0)[..., None].repeat(3, -1)
-    assert irradiance(pynari, "hdri", 64, radiance=upper, scale=2.0).mean() == pytest.approx(2 * np.pi, rel=0.02)
+    assert irradiance(pynari, "hdri", 64, radiance=upper, scale=2.0).mean() == pytest.approx(
+        2 * np.pi, rel=0.02
+    )
     image = np.random.default_rng(0).random((16, 16, 3), "f4")
     camera = pynari.make("Camera", "omnidirectional", direction=(1, 0, 0), up=(0, 0, 1))
     seen = pynari.draw({"light": [pynari.make("Light", "hdri", radiance=image)]}, camera)
@@ -100,12 +102,16 @@ def test_a_background_shows_in_each_format(pynari):
     srgb[..., 3] = image[..., 3]
     assert_allclose(pynari.draw({}, background=image)["color"], image, atol=1e-6)
     for kind, shown in [(UFIXED8 + 3, image), (RGBA_SRGB, srgb)]:
-        assert_allclose(pynari.draw({}, channels={"color": kind}, background=image)["color"], 255 * shown, atol=0.51)
+        assert_allclose(
+            pynari.draw({}, channels={"color": kind}, background=image)["color"], 255 * shown, atol=0.51
+        )
 
 
 def regular(client, dtype="f4", scale=1):
     data = column(np.broadcast_to(np.linspace(0, scale, 4)[:, None, None], (4, 3, 2)), dtype)
-    return client.make("SpatialField", "structuredRegular", data=data, origin=(-1, -1, 0), spacing=(2, 1, 1 / 3))
+    return client.make(
+        "SpatialField", "structuredRegular", data=data, origin=(-1, -1, 0), spacing=(2, 1, 1 / 3)
+    )
 
 
 def unstructured(client, kind=12, cells=((0, 1, 2, 3, 4, 5, 6, 7),)):

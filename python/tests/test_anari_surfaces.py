@@ -115,8 +115,8 @@ def test_an_image_wraps(pynari, mode, padding):
 def test_the_other_samplers(pynari):
     seen = sampled(pynari, "image1D", image=column([0, 1]), outOffset=(0, 0.25, 0, 0))
     assert_allclose(seen, np.stack([np.clip(2 * U - 0.5, 0, 1), 0.25 + 0 * U, 0 * U], -1), atol=1e-5)
-    block = np.random.default_rng(0).random((3, 16, 16, 3), "f4")
-    assert_allclose(sampled(pynari, "image3D", image=block), block[1], atol=1e-4)
+    block = np.random.default_rng(0).random((3, 16, 16, 1), "f4")
+    assert_allclose(sampled(pynari, "image3D", image=block), block[1] * [1, 0, 0], atol=1e-4)
     swap = (0, 0.5, 0, 0, 0.5, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0.1, 1)
     seen = sampled(pynari, "transform", inAttribute="worldPosition", outTransform=swap, outOffset=(0.5,) * 4)
     assert_allclose(seen, np.stack([V, U, 0.6 + 0 * U], -1), atol=1e-5)
@@ -147,8 +147,12 @@ def test_normals_and_normal_maps_tilt_the_shading(pynari):
     tilted = np.float32([[0.6, 0, 0.8]])
     square = pynari.surface(vertex_position=SQUARE, vertex_normal=tilted.repeat(4, 0))
     assert_allclose(pynari.draw({"surface": [square]})["normal"][3, 5], tilted[0], atol=1e-5)
-    material = pynari.make("Material", "physicallyBased", normal=pynari.make("Sampler", "image1D", image=tilted))
-    square = pynari.surface("quad", material, vertex_position=SQUARE, vertex_tangent=np.float32([[0, 1, 0]] * 4))
+    material = pynari.make(
+        "Material", "physicallyBased", normal=pynari.make("Sampler", "image1D", image=tilted)
+    )
+    square = pynari.surface(
+        "quad", material, vertex_position=SQUARE, vertex_tangent=np.float32([[0, 1, 0]] * 4)
+    )
     assert_allclose(pynari.draw({"surface": [square]})["normal"][3, 5], [0, 0.6, 0.8], atol=1e-5)
 
 

@@ -100,7 +100,8 @@ impl Place {
         let (mut size, mut lift, mut density) = (magnitude(origin) + magnitude(position), 0.0, 0.0);
         if hit.record >= ISOSURFACE {
             (place.surface, place.normal) = (hit.record - ISOSURFACE, unfold(hit.u, hit.v));
-            lift = tables.surfaces.get(place.surface as usize).lift * instance.stretch;
+            let surface = tables.surfaces.get(place.surface as usize);
+            (place.rank, lift) = (surface.first_rank, surface.lift * instance.stretch);
         } else {
             let record = tables.records.get(hit.record as usize);
             let [a, b, c] = record.points();
