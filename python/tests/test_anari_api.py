@@ -48,7 +48,7 @@ def test_parameters_wait_for_their_commit(anari):
 def test_a_shared_array_follows_its_memory_until_it_is_released(anari):
     memory = SQUARE.copy()
     array = anari("NewArray1D", memory, None, None, a.FLOAT32 + 2, 4)
-    geometry, frame = square_of(anari, array)
+    _, frame = square_of(anari, array)
     assert shown(anari, frame) == 5
     assert anari("MapArray", array) == memory.ctypes.data
     memory += UP
