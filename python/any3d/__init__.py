@@ -10,7 +10,7 @@ and give back the same kind of array.
 """
 
 import importlib
-from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from any3d import compat
 from any3d._anari import anari_library_dir
@@ -23,6 +23,9 @@ from any3d._splat_cloud import SplatCloud
 from any3d._surface import marching_cubes, sample_grid
 from any3d._training import TrainingProgress, TrainingResult, train_splats
 
+if TYPE_CHECKING:
+    from any3d.viewer import Viewer, view
+
 __all__ = [
     "Array",
     "Device",
@@ -32,6 +35,7 @@ __all__ = [
     "SplatCloud",
     "TrainingProgress",
     "TrainingResult",
+    "Viewer",
     "Volume",
     "__version__",
     "anari_library_dir",
@@ -44,6 +48,7 @@ __all__ = [
     "release_cached_memory",
     "sample_grid",
     "train_splats",
+    "view",
     "write_mesh",
     "write_splats",
 ]
@@ -62,11 +67,14 @@ _LAZY_MODULES = (
     "stereo",
     "tracking",
     "train",
+    "viewer",
     "voxel",
 )
 
 
-def __getattr__(name: str) -> ModuleType:
+def __getattr__(name: str) -> Any:
+    if name in ("Viewer", "view"):
+        return getattr(importlib.import_module(f"{__name__}.viewer"), name)
     if name in _LAZY_MODULES:
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

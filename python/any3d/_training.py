@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import operator
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from any3d import _native
 from any3d._splat_cloud import SplatCloud, from_native
+
+if TYPE_CHECKING:
+    from any3d.viewer import Viewer
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,7 @@ def train_splats(
     resume: bool = False,
     restart: bool = False,
     progress: Callable[[TrainingProgress], object] | None = None,
+    view: bool | Viewer = False,
 ) -> TrainingResult:
     """Learns Gaussian splats from posed photos, as `any3d train` does. It needs no PyTorch.
 
@@ -94,6 +99,8 @@ def train_splats(
         resume: Whether to go on from the checkpoint.
         restart: Whether to start anew although there is a checkpoint.
         progress: Called after the first step, about ten times a second, and after the last.
+        view: Whether to show the run in a browser until it ends, at an address that is printed. Or a
+            `Viewer` to show it in, which keeps the result as "Splats", in place of any of that name.
 
     Raises:
         FileExistsError: There is a checkpoint, but neither `resume` nor `restart` is set.
@@ -129,8 +136,33 @@ def train_splats(
         "resume": bool(resume),
         "restart": bool(restart),
     }
-    fields = _native.train_splats(request, None if device is None else str(device), report)
+    device = None if device is None else str(device)
+    with _shown(view, device, f"Training {request['capture']}") as viewer:
+        fields = _native.train_splats(request, device, report, viewer)
     return TrainingResult(from_native(fields[0]), *fields[1:])
+
+
+@contextlib.contextmanager
+def _shown(view: bool | Viewer, device: str | None, title: str) -> Iterator[_native.Viewer | None]:
+    if view is None or view is False:
+        yield None
+        return
+    from any3d.viewer import Viewer
+    from any3d.viewer._view import announce
+
+    if isinstance(view, Viewer):
+        if "Splats" in view.names:
+            view.remove("Splats")
+        yield view._native
+    elif view is True:
+        with Viewer(device=device) as viewer:
+            viewer._native = _native.Viewer.beside(viewer._home.queue)
+            viewer._native.set_title(title)
+            viewer.serve()
+            announce(viewer)
+            yield viewer._native
+    else:
+        raise TypeError(f"`view` must be True, False or a Viewer, not {type(view).__name__}")
 
 
 def _whole(name: str, value: int | None, least: int = 0, bits: int = 64) -> int | None:

@@ -1,7 +1,6 @@
 """The cupoch drop-in's vectors, geometry and files, called as cupoch's programs call them."""
 
 import copy
-import importlib
 
 import numpy as np
 import open3d
@@ -267,7 +266,3 @@ def test_empty_geometry_stays_empty(cph):
 def test_what_is_missing_says_so(cph):
     with pytest.raises(AttributeError, match=r"drop-in has no TriangleMesh\.texture"):
         cph.geometry.TriangleMesh().texture = None
-    with pytest.raises(AttributeError, match=r"drop-in has no cupoch\.visualization"):
-        cph.visualization.draw_geometries([])
-    with pytest.raises(ModuleNotFoundError, match=r"drop-in has no cupoch\.visualization"):
-        importlib.import_module("cupoch.visualization")

@@ -11,6 +11,7 @@ import zlib
 
 import numpy as np
 import pytest
+from test_viewer import status_of
 
 import any3d
 
@@ -195,3 +196,20 @@ def test_files_that_fail_are_named(capture):
 def test_bad_arguments(capture, options, error, message):
     with pytest.raises(error, match=message):
         any3d.train_splats(capture, **{"steps": 1, **options})
+
+
+def test_a_viewer_shows_the_run_and_keeps_its_result(capture, capsys):
+    statuses = []
+
+    def visit(progress):
+        if progress.step == 1:
+            statuses.append(status_of(capsys.readouterr().out.splitlines()[0].split()[-1]))
+
+    any3d.train_splats(capture, steps=2, view=True, progress=visit, **SMALL)
+    assert statuses == [200]
+
+    live, after = any3d.Viewer(device="cpu"), any3d.Viewer(device="cpu")
+    after.add(any3d.train_splats(capture, steps=100, view=live, **SMALL).splats)
+    after.set_camera(*live.camera)
+    shown, wanted = (viewer.capture((WIDTH, HEIGHT)) for viewer in (live, after))
+    assert wanted.depth.any() and np.abs(shown.color.astype(int) - wanted.color).max() <= 1

@@ -61,5 +61,7 @@ mod _native {
         Bodies, Chain, Distances, Graph, LinkMeshes, Occupancy, Planner, Solid, Voxels, fit_region,
     };
     #[pymodule_export]
+    use crate::geometry::viewer::{Item, Viewer};
+    #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

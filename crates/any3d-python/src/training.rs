@@ -12,6 +12,7 @@ use pyo3::prelude::*;
 
 use crate::array::Array;
 use crate::error::Result;
+use crate::geometry::viewer::Viewer;
 use crate::queue;
 use crate::splat_cloud::{self, SplatFields};
 
@@ -88,9 +89,11 @@ pub fn train_splats(
     request: Request,
     device: Option<&str>,
     progress: Py<PyAny>,
+    viewer: Option<&Viewer>,
 ) -> Result<ResultFields> {
     let (job, device) = (request.job()?, queue::open(py, device)?);
     let mut loaded = with_warnings(py, |warnings| job.load(&device, |warning| warnings.push(warning)))?;
+    py.detach(|| viewer.into_iter().for_each(|viewer| loaded.show_in(&viewer.0)));
     py.check_signals()?;
 
     let (mut due, mut raised) = (Instant::now(), None);

@@ -14,6 +14,7 @@ mod selection;
 mod table;
 pub mod tracing;
 mod transfer;
+pub mod viewer;
 
 use any3d::runtime::Error as RuntimeError;
 pub use cloud::Cloud;

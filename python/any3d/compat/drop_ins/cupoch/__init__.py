@@ -1,4 +1,4 @@
-"""cupoch 0.2.11's interface on any3d, apart from its windows."""
+"""cupoch 0.2.11's interface on any3d."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import enum
 from collections.abc import Sequence
 
 from . import (
-    _absent,
     camera,
     collision,
     geometry,
@@ -19,6 +18,7 @@ from . import (
     planning,
     registration,
     utility,
+    visualization,
 )
 
 __all__ = [
@@ -39,6 +39,7 @@ __all__ = [
     "planning",
     "registration",
     "utility",
+    "visualization",
 ]
 __version__ = "0.2.11.0"
 
@@ -56,6 +57,3 @@ def initialize_allocator(
     mode: AllocationMode = CudaDefaultAllocation, initial_pool_size: int = 0, devices: Sequence[int] = ()
 ) -> None:
     """Changes nothing: any3d always has a pool, which grows as it is used."""
-
-
-__getattr__ = _absent.modules(__name__, "visualization")

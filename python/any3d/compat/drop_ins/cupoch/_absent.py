@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from typing import NoReturn
 
@@ -20,20 +19,6 @@ def names(owner: str, absent: str) -> Callable[[str], NoReturn]:
         raise AttributeError(f"module {owner!r} has no attribute {name!r}")
 
     return refuse
-
-
-def modules(owner: str, absent: str) -> Callable[[str], NoReturn]:
-    """The same for submodules, which `import` then refuses in the same words."""
-    full_names = {f"{owner}.{name}" for name in absent.split()}
-
-    class Finder:
-        @staticmethod
-        def find_spec(name: str, path: object = None, target: object = None) -> None:
-            if name in full_names:
-                raise ModuleNotFoundError(_message(name))
-
-    sys.meta_path.append(Finder)
-    return names(owner, absent)
 
 
 class Member:
