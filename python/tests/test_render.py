@@ -214,6 +214,17 @@ def test_frames_accumulate_and_restart():
     assert frame.samples == 1 and not frame.color.any()
 
 
+def test_copies_of_a_scene_share_a_frame():
+    scenes = [Scene([SQUARE, Geometry.spheres([[0, 0, 0.5]], 0.4)], [Light.ambient()]) for _ in range(3)]
+    one, shared = (Frame(own, ABOVE, (8, 22), channels="depth").accumulate(5) for own in (scenes[0], scenes))
+    assert one.color.any() and (shared.color == one.color).all() and (shared.depth == one.depth).all()
+    assert (shared.restart(scenes[::-1]).accumulate(5).color == one.color).all()
+    with pytest.raises(ValueError, match="but the frame is on"):
+        shared.restart(scenes[0])
+    with pytest.raises(ValueError, match="`scene` is empty"):
+        Frame([])
+
+
 def test_cameras_see_what_they_say():
     def depth(camera, size, *objects):
         return Scene(objects, []).render(camera, size, 1, channels="depth").depth

@@ -28,15 +28,26 @@ pub struct SharedFrame {
     is_gathered: bool,
 }
 
+/// A frame that has one device.
+impl From<Frame> for SharedFrame {
+    fn from(frame: Frame) -> Self {
+        Self::of(vec![frame])
+    }
+}
+
 impl SharedFrame {
+    fn of(frames: Vec<Frame>) -> Self {
+        let balance = Balance::new(frames[0].strips(), frames.len());
+        let bands = balance.bands().into_iter().map(|strips| frames[0].pixels_of(strips)).collect();
+        Self { frames, bands, balance, is_timed: false, is_gathered: true }
+    }
+
     /// An empty frame of a width and a height, on one device or more.
     pub fn new(devices: &[Device], size: [usize; 2], channels: &[Channel]) -> Result<Self> {
-        let frames =
-            devices.iter().map(|device| Frame::new(device, size, channels)).collect::<Result<Vec<_>>>()?;
-        let first = frames.first().ok_or_else(|| Error::argument("devices", "is empty"))?;
-        let balance = Balance::new(first.strips(), frames.len());
-        let bands = balance.bands().into_iter().map(|strips| first.pixels_of(strips)).collect();
-        Ok(Self { frames, bands, balance, is_timed: false, is_gathered: true })
+        if devices.is_empty() {
+            return Err(Error::argument("devices", "is empty"));
+        }
+        devices.iter().map(|device| Frame::new(device, size, channels)).collect::<Result<_>>().map(Self::of)
     }
 
     /// Its width and height.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy
@@ -76,7 +76,7 @@ class Frame(Picture):
 
     def __init__(
         self,
-        scene: Scene,
+        scene: Scene | Sequence[Scene],
         camera: Camera | None = None,
         size: tuple[int, int] = (640, 480),
         *,
@@ -89,7 +89,8 @@ class Frame(Picture):
         """A frame with no samples.
 
         Args:
-            scene: What it shows.
+            scene: What it shows. With a list of the same scene on several devices, those share the pixels and
+                give the picture of one.
             camera: By default, one that sees the whole scene.
             size: The width and the height.
             channels: What it records besides colour.
@@ -103,11 +104,11 @@ class Frame(Picture):
         self._size = frame_size(size)
         limit = number("max_indirect", max_indirect)
         self._settings = integer("bounces", bounces), integer("seed", seed, 0, 2**64 - 1), limit
-        self._scene = _checked(scene)
+        self._scenes = _checked(scene)
         names = [channels] if isinstance(channels, str) else list(channels)
-        film = _native.Film(self._size, names, scene._home.queue)
-        super().__init__(film, _background(background), scene._home)
-        self.restart(camera=Camera.framing(scene, aspect=size[0] / size[1]) if camera is None else camera)
+        film, first = _native.Film(self._size, names, [s._home.queue for s in self._scenes]), self._scenes[0]
+        super().__init__(film, _background(background), first._home)
+        self.restart(camera=Camera.framing(first, aspect=size[0] / size[1]) if camera is None else camera)
 
     def __repr__(self) -> str:
         return f"<Frame of {self._size[0]} x {self._size[1]} with {self.samples} samples>"
@@ -126,17 +127,18 @@ class Frame(Picture):
         """Adds samples to each pixel, and gives the frame itself. Powers of two in all spread best."""
         for left in range(integer("samples", samples), 0, -_SAMPLES_AT_ONCE):
             step = min(left, _SAMPLES_AT_ONCE)
-            self._film.render(self._scene._native, self._camera._fields, self._settings, step)
+            self._film.render([s._native for s in self._scenes], self._camera._fields, self._settings, step)
         return self
 
-    def restart(self, scene: Scene | None = None, camera: Camera | None = None) -> Frame:
+    def restart(self, scene: Scene | Sequence[Scene] | None = None, camera: Camera | None = None) -> Frame:
         """Lets the next samples replace those so far, perhaps of another scene or through another camera."""
-        if scene is not None and _checked(scene).device != self._scene.device:
-            raise ValueError(f"`scene` is on {scene.device}, but the frame is on {self._scene.device}")
+        scenes = self._scenes if scene is None else _checked(scene)
+        if _devices(scenes) != _devices(self._scenes):
+            raise ValueError(f"`scene` is on {_devices(scenes)}, but the frame is on {_devices(self._scenes)}")
         if camera is not None:
             check_type("camera", camera, Camera)
             self._camera = camera
-        self._scene = scene or self._scene
+        self._scenes = scenes
         self._film.restart()
         return self
 
@@ -179,7 +181,15 @@ class Frame(Picture):
         return self._give(self._film.channel, "instance_id")
 
 
-def _checked(scene: Scene) -> Scene:
-    if not isinstance(getattr(scene, "_native", None), _native.Scene):
-        raise TypeError(f"`scene` must be a Scene, not {type(scene).__name__}")
-    return scene
+def _checked(scene: Scene | Sequence[Scene]) -> list[Scene]:
+    scenes = list(scene) if isinstance(scene, Sequence) else [scene]
+    if not scenes:
+        raise ValueError("`scene` is empty")
+    for own in scenes:
+        if not isinstance(getattr(own, "_native", None), _native.Scene):
+            raise TypeError(f"`scene` must be a Scene, not {type(own).__name__}")
+    return scenes
+
+
+def _devices(scenes: list[Scene]) -> str:
+    return " and ".join(str(scene.device) for scene in scenes)

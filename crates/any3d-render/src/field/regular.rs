@@ -51,8 +51,19 @@ impl Field {
     ///
     /// It is trilinear between them, or else takes the nearest. A NaN leaves a hole.
     pub fn regular(samples: Samples, size: [usize; 3], is_nearest: bool) -> Result<Self> {
+        Self::slab(samples, size, is_nearest, [false; 2])
+    }
+
+    /// The same, as a slab along z of a larger grid. Slabs join with no seam if they share the layer where they meet.
+    ///
+    /// `margins` says whether the first and the last layer lie outside the slab, and only serve an isosurface's normals.
+    pub fn slab(samples: Samples, size: [usize; 3], is_nearest: bool, margins: [bool; 2]) -> Result<Self> {
+        let [below, above] = margins.map(u32::from);
         if size.iter().any(|side| !(2..=MAX_SIDE).contains(side)) {
             return Err(Error::argument("size", format!("must have sides of 2 to {MAX_SIDE}, not {size:?}")));
+        }
+        if size[2] < (2 + below + above) as usize {
+            return Err(Error::argument("size", "must have two layers besides the margins"));
         }
         let (device, len) = match &samples {
             Samples::U8(samples) => (samples.device().clone(), samples.view().len()),
@@ -61,17 +72,25 @@ impl Field {
         };
         check::len("samples", len, check::product(&size), "that size")?;
         let regular = Regular { samples, size: size.map(|side| side as u32), is_nearest };
-        let cells = regular.size.map(|side| side - 1);
+        let cells = [regular.size[0] - 1, regular.size[1] - 1, regular.size[2] - 1 - below - above];
         let side = cells.iter().fold(SIDE, |side, cells| side.max(cells.div_ceil(MOST_CELLS)));
-        let (high, size) = (cells.map(|cells| cells as f32).into(), cells.map(|cells| cells.div_ceil(side)));
+        let (sides, size) =
+            (Vec3::from(cells.map(|cells| cells as f32)), cells.map(|cells| cells.div_ceil(side)));
         let mut ranges = device.allocate(size.iter().product::<u32>() as usize)?;
         let count = ranges.len();
         device.map(
             &KERNELS,
             count,
-            FindRanges { field: regular.view(), side, size: [size[0], size[1]], ranges: ranges.out() },
+            FindRanges {
+                field: regular.view(),
+                side,
+                first_layer: below,
+                size: [size[0], size[1]],
+                ranges: ranges.out(),
+            },
         )?;
-        let grid = Grid { low: Vec3::ZERO, high, cell: [side as f32; 3].into(), size };
+        let low = Vec3::from([0.0, 0.0, below as f32]);
+        let grid = Grid { low, high: low + sides, cell: [side as f32; 3].into(), size };
         let stored = Stored { kind: Kind::Regular(regular), grid, ranges, detail: 1.0 };
         Ok(Self { stored: Arc::new(stored), transform: Transform::IDENTITY })
     }

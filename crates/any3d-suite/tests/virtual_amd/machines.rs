@@ -44,6 +44,22 @@ fn one_process_can_use_two_gpus() {
 }
 
 #[test]
+fn two_gpus_render_the_picture_of_one() {
+    let machine = Machine::new("gfx942,gfx1100");
+    let tent = "v -1 0 -1\nv 1 0 -1\nv 0 0 1\nv 0 1 0\nv 4 0 0\nf 1 2 4\nf 2 3 4\nf 3 1 4\nf 2 3 5\n";
+    fs::write(machine.path("tent.obj"), tent).unwrap();
+    let picture = |devices: &str, words: &[&str]| {
+        let options = "--size 12x8 --samples 2 --bounces 1 --channels depth,normal,primitive-id";
+        machine.any3d(&format!("render tent.obj {options} -o tent.exr --device {devices}")).expect(0, words);
+        fs::read(machine.path("tent.exr")).unwrap()
+    };
+    let shared = picture("hip:1,hip:0", &["rendered on hip:1", "and hip:0"]);
+    let has_traced = |target| machine.launched_on(target).iter().any(|kernel| kernel.ends_with("scatter"));
+    assert!(has_traced("gfx942") && has_traced("gfx1100"));
+    assert!(shared == picture("hip:0", &[]) && shared == picture("cpu", &[]));
+}
+
+#[test]
 fn an_unsupported_integrated_gpu_that_is_listed_first_is_passed_over() {
     let machine = with_dot(Machine::new("gfx90c:integrated,gfx1100"));
     for device in ["auto", "hip"] {

@@ -110,6 +110,6 @@ impl Model {
                 self.lights.iter().cloned().chain([sky]).collect()
             }
         };
-        Ok(Scene::new(&self.device, &self.instances, &lights)?)
+        Ok(self.share.scene(&self.device, &self.instances, &lights)?)
     }
 }

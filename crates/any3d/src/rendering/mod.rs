@@ -31,6 +31,7 @@ mod normals;
 mod outline;
 mod probes;
 mod room;
+mod share;
 mod subject;
 mod surfaces;
 mod view;

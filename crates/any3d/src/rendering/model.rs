@@ -1,12 +1,15 @@
 //! Files as instances.
 
 use std::path::Path;
+use std::sync::Arc;
+use std::{panic, thread};
 
 use super::outline::bounds;
+use super::share::{Share, shape_count};
 use super::{View, fields, surfaces};
 use crate::cloud::Transform;
-use crate::formats::{self, ErrorKind, FieldFormat, SceneCamera, SceneLight};
-use crate::render::{Instance, Light};
+use crate::formats::{self, ErrorKind, FieldFile, FieldFormat, SceneCamera, SceneLight};
+use crate::render::{Instance, Light, Ranks};
 use crate::runtime::Error;
 use crate::view::vector::{Vector, combination, difference, length};
 use crate::{Device, Result};
@@ -89,6 +92,7 @@ pub struct Model {
     /// What was left out, and why, each with the number of its source.
     pub warnings: Vec<(usize, String)>,
     pub(super) device: Device,
+    pub(super) share: Share,
     pub(super) outline: Vec<Vector>,
     pub(super) cameras: Vec<SceneCamera>,
     pub(super) has_lamps: bool,
@@ -103,16 +107,68 @@ pub(crate) fn is_turned(path: &Path) -> Option<bool> {
     FieldFormat::from_path(path).ok().map(|format| format == FieldFormat::Nifti).or(is_gltf.then_some(false))
 }
 
+fn read_sources(paths: &[impl AsRef<Path>]) -> Result<(Vec<Source>, Option<bool>)> {
+    let sources = paths.iter().map(Source::read).collect::<formats::Result<_>>()?;
+    Ok((sources, paths.first().and_then(|path| is_turned(path.as_ref()))))
+}
+
+/// Ranks that have read other files would cut them at other places, and take other steps.
+fn check_alike(sources: &[Source], share: &Share) -> Result<()> {
+    let sizes = |source: &Source| match source {
+        Source::Scene(scene) => [0, scene.nodes.len(), scene.meshes.iter().flatten().map(shape_count).sum()],
+        Source::Field(FieldFile::Regular(volume)) => volume.size,
+        Source::Field(_) => [1, 0, 0],
+    };
+    let all = share.gather(&Vec::from_iter(sources.iter().map(sizes)))?;
+    match all.iter().position(|sizes| *sizes != all[0]) {
+        Some(rank) => {
+            Err(Error::argument("sources", format!("differ between rank 0 and rank {rank}")).into())
+        }
+        None => Ok(()),
+    }
+}
+
 impl Model {
     /// Reads files onto a device.
     pub fn read(device: &Device, paths: &[impl AsRef<Path>], style: &Style) -> Result<Self> {
-        let sources = paths.iter().map(Source::read).collect::<formats::Result<Vec<_>>>()?;
-        let is_turned = paths.first().and_then(|path| is_turned(path.as_ref()));
+        let (sources, is_turned) = read_sources(paths)?;
         Ok(Self { is_turned, ..Self::new(device, &sources, style)? })
+    }
+
+    /// Reads files once, and gives a copy on each device, for a [`SharedFrame`](crate::render::SharedFrame).
+    pub fn read_copies(devices: &[Device], paths: &[impl AsRef<Path>], style: &Style) -> Result<Vec<Self>> {
+        let (sources, is_turned) = read_sources(paths)?;
+        let copy = |device| Ok(Self { is_turned, ..Self::new(device, &sources, style)? });
+        thread::scope(|scope| {
+            let threads = Vec::from_iter(devices.iter().map(|device| scope.spawn(move || copy(device))));
+            threads
+                .into_iter()
+                .map(|own| own.join().unwrap_or_else(|own| panic::resume_unwind(own)))
+                .collect()
+        })
+    }
+
+    /// Reads the same files on every rank, and keeps this one's share of the shapes and the fields.
+    ///
+    /// All ranks call this together, and likewise [`view`](Self::view), [`framing`](Self::framing) and
+    /// [`scene`](Self::scene), which gives a [part](crate::render::Scene::part). Ids, bounds and views are the whole's.
+    pub fn read_part(
+        ranks: &Arc<dyn Ranks>,
+        device: &Device,
+        paths: &[impl AsRef<Path>],
+        style: &Style,
+    ) -> Result<Self> {
+        let (sources, is_turned) = ranks.agree(read_sources(paths))?;
+        Ok(Self { is_turned, ..Self::with_share(device, &sources, style, Share(Some(ranks.clone())))? })
     }
 
     /// Copies sources to a device, and builds their trees.
     pub fn new(device: &Device, sources: &[Source], style: &Style) -> Result<Self> {
+        Self::with_share(device, sources, style, Share::default())
+    }
+
+    fn with_share(device: &Device, sources: &[Source], style: &Style, share: Share) -> Result<Self> {
+        check_alike(sources, &share)?;
         for (name, value) in [("radius", style.radius), ("density", style.density)] {
             if let Some(value) = value.filter(|value| !(value.is_normal() && *value > 0.0)) {
                 return Err(Error::argument(name, format!("must be finite and positive, not {value}")).into());
@@ -122,12 +178,12 @@ impl Model {
         for (number, source) in sources.iter().enumerate() {
             // Several clouds are told apart by their colours, and one alone shows its height.
             let plain = style.color.or((sources.len() > 1).then(|| PALETTE[number % PALETTE.len()]));
-            let piece = match source {
+            let piece = share.agree(match source {
                 Source::Scene(scene) => {
-                    surfaces::piece(device, scene, &Style { color: plain, ..*style }, &mut objects)?
+                    surfaces::piece(device, scene, &Style { color: plain, ..*style }, &share, &mut objects)
                 }
-                Source::Field(field) => fields::piece(device, field, style, &mut objects)?,
-            };
+                Source::Field(field) => fields::piece(device, field, style, &share, &mut objects),
+            })?;
             all.instances.extend(piece.instances);
             all.outline.extend(piece.outline);
             all.cameras.extend(piece.cameras);
@@ -152,6 +208,7 @@ impl Model {
             up,
             warnings,
             device,
+            share,
             outline,
             cameras,
             has_lamps,

@@ -3,7 +3,7 @@
 use super::Model;
 use super::framing::THIN;
 use crate::Result;
-use crate::render::{Camera, Channel, Frame, Light, Projection, Scene, Settings};
+use crate::render::{Camera, Channel, Frame, Light, Projection, Settings};
 use crate::view::direction;
 use crate::view::vector::{Vector, combination, difference, narrow};
 
@@ -48,11 +48,12 @@ impl Model {
         let (axes, ends @ [low, high]) = self.upright_box(self.up);
         let (sides, middle) = (difference(high, low), combination(combination([0.5; 2], ends), axes));
         let has_surfaces = self.instances.iter().any(|instance| !instance.group.surfaces().is_empty());
+        let has_surfaces = self.share.gather(&[u8::from(has_surfaces)])?.concat().contains(&1);
         let is_thin = sides[1] < THIN * sides[0].min(sides[2]) || sides[2] < THIN * sides[0].min(sides[1]);
         if is_thin || !has_surfaces || !sides.iter().all(|side| (1e-12..1e12).contains(side)) {
             return Ok(None);
         }
-        let scene = Scene::new(&self.device, &self.instances, &[])?;
+        let scene = self.share.scene(&self.device, &self.instances, &[])?;
         let mut frame = Frame::new(&self.device, [PROBE_SIDE; 2], &[Channel::Depth])?;
         for (azimuth, along) in [(0.0, 1), (180.0, 1), (90.0, 0), (270.0, 0)] {
             let back = combination(direction(azimuth, 0.0), axes);

@@ -3,6 +3,7 @@
 use super::Model;
 use super::fields::{VISIBLE_SHARE, outline_of, upload};
 use super::probes::probes;
+use super::share::Share;
 use super::surfaces::transform;
 use crate::formats::{FieldFile, Values, Volume};
 use crate::view::vector::Vector;
@@ -24,6 +25,7 @@ impl Model {
             up,
             warnings: Vec::new(),
             device: device.clone(),
+            share: Share::default(),
             outline,
             cameras: Vec::new(),
             has_lamps: false,
@@ -41,8 +43,9 @@ impl Model {
 pub(crate) fn resampled(file: &FieldFile) -> Result<Volume> {
     // A value among cells or blocks takes a search through a tree.
     let most = if matches!(file, FieldFile::Sparse(_)) { 1 << 27 } else { 1 << 22 };
-    let uploaded = upload(&Device::open("cpu")?, file)?;
-    let grid = uploaded.field.transformed(&uploaded.to_world).resampled(most)?;
+    let uploaded = upload(&Device::open("cpu")?, file, &Share::default(), 0)?;
+    let field = uploaded.field.expect("with no ranks, it is held whole");
+    let grid = field.transformed(&uploaded.to_world).resampled(most)?;
     let (mut volume, [x, y, z, _]) =
         (Volume::new(grid.size, Values::F32(grid.values))?, grid.transform.matrix());
     (volume.index_to_world, volume.slope, volume.intercept) = ([x, y, z], uploaded.slope, uploaded.intercept);

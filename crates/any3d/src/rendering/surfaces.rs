@@ -7,6 +7,7 @@ use super::materials::{Materials, is_lamp};
 use super::model::{PLAIN, Piece};
 use super::normals::smooth_normals;
 use super::outline::{self, bounds};
+use super::share::{Cut, Share, is_valid, shape_count};
 use crate::Device;
 use crate::cloud::{Index, PointCloud, Transform};
 use crate::formats::{Scene, ScenePart, SceneShapes};
@@ -26,7 +27,13 @@ pub(super) fn transform([x, y, z]: [[f64; 4]; 3]) -> Result<Transform> {
     Transform::from_matrix([x, y, z, [0.0, 0.0, 0.0, 1.0]])
 }
 
-pub(super) fn piece(device: &Device, scene: &Scene, style: &Style, objects: &mut u32) -> Result<Piece> {
+pub(super) fn piece(
+    device: &Device,
+    scene: &Scene,
+    style: &Style,
+    share: &Share,
+    objects: &mut u32,
+) -> Result<Piece> {
     let outline_of = |part: &ScenePart| match part.shapes {
         SceneShapes::Points => outline::of_cloud(&part.positions),
         _ => outline::of_vertices(&part.positions),
@@ -44,12 +51,21 @@ pub(super) fn piece(device: &Device, scene: &Scene, style: &Style, objects: &mut
     let up = scene.up.unwrap_or_else(|| likely_up(&outline));
 
     let (mut materials, mut groups) = (Materials::new(device, &scene.images), Vec::new());
+    let (held, mut first) = (share.of(scene.meshes.iter().flatten().map(shape_count).sum()), 0);
     for (parts, outlines) in scene.meshes.iter().zip(&outlines) {
         let mut surfaces = Vec::new();
         for (part, outline) in parts.iter().zip(outlines) {
+            let (id, count) = (*objects, shape_count(part));
+            let [start, end] = [held.start, held.end].map(|shape| shape.saturating_sub(first).min(count));
+            (*objects, first) = (id + 1, first + count);
+            if start == end && count > 0 {
+                continue;
+            }
+            let cut = Cut::new(part, start..end);
             let mut geometry = geometry(
                 device,
                 part,
+                &cut,
                 outline,
                 &Style { is_flat: style.is_flat || scene.is_flat, ..*style },
             )?;
@@ -57,7 +73,7 @@ pub(super) fn piece(device: &Device, scene: &Scene, style: &Style, objects: &mut
             let shows_height =
                 is_cloud && part.material.is_none() && part.colors.is_none() && style.color.is_none();
             if shows_height {
-                let colors = device.upload(&height_colors(&part.positions, outline, up))?;
+                let colors = device.upload(&height_colors(&cut.rows(&part.positions), outline, up))?;
                 geometry = geometry.with_attribute(Attribute::Color, Rate::Vertex, colors);
             }
             let material = match part.material {
@@ -73,7 +89,7 @@ pub(super) fn piece(device: &Device, scene: &Scene, style: &Style, objects: &mut
                 None => plain(style),
             };
             let mut surface = Surface::new(geometry, material);
-            (surface.id, *objects) = (*objects, *objects + 1);
+            surface.id = id;
             surfaces.push(surface);
         }
         groups.push(Arc::new(Group::new(device, surfaces)?));
@@ -121,45 +137,63 @@ fn point_radius(device: &Device, points: &[[f32; 3]], extent: f64) -> Result<f32
     Ok(spacing.clamp(extent / 900.0, extent / 50.0) as f32)
 }
 
-fn geometry(device: &Device, part: &ScenePart, outline: &[Vector], style: &Style) -> Result<Geometry> {
-    let ([low, high], vertices) = (bounds(outline), device.upload(&part.positions)?);
+/// What is fitted goes by the whole part, so that the cuts of all ranks match.
+fn geometry(
+    device: &Device,
+    part: &ScenePart,
+    cut: &Cut,
+    outline: &[Vector],
+    style: &Style,
+) -> Result<Geometry> {
+    let ([low, high], vertices) = (bounds(outline), device.upload(&cut.rows(&part.positions))?);
     let extent = Some(length(difference(high, low))).filter(|&extent| extent > 0.0).unwrap_or(1.0);
     let mut geometry = match &part.shapes {
         SceneShapes::Points => {
-            let radius = style.radius.map_or_else(|| point_radius(device, &part.positions, extent), Ok)?;
+            // A cloud that is cut may not fit a GPU whole.
+            let measurer = if cut.is_whole() { device.clone() } else { Device::open("cpu")? };
+            let radius = style.radius.map_or_else(|| point_radius(&measurer, &part.positions, extent), Ok)?;
             Geometry::new(Shape::Sphere, vertices).with_radius(radius)
         }
         SceneShapes::Lines(lines) => {
             let fitted = extent * (0.02 / (lines.len() as f64).sqrt()).clamp(0.0008, 0.004);
-            let capsules = Geometry::new(Shape::Capsule, vertices).with_indices(device.upload(lines)?);
-            capsules.with_radius(style.radius.unwrap_or(fitted as f32))
+            let lines = device.upload(cut.indices.as_chunks::<2>().0)?;
+            Geometry::new(Shape::Capsule, vertices)
+                .with_indices(lines)
+                .with_radius(style.radius.unwrap_or(fitted as f32))
         }
         SceneShapes::Triangles(faces) => {
-            let mut mesh = Geometry::mesh(vertices, device.upload(faces)?);
+            let mut mesh = Geometry::mesh(vertices, device.upload(cut.indices.as_chunks::<3>().0)?);
             if let Some(tangents) = &part.tangents {
-                mesh = mesh.with_attribute(Attribute::Tangent, Rate::Vertex, device.upload(tangents)?);
+                mesh = mesh.with_attribute(
+                    Attribute::Tangent,
+                    Rate::Vertex,
+                    device.upload(&cut.rows(tangents))?,
+                );
             }
-            // The tree's builder reports a bad index.
-            let is_valid =
-                || faces.as_flattened().iter().all(|&index| (index as usize) < part.positions.len());
             match &part.normals {
                 Some(normals) => {
-                    mesh.with_attribute(Attribute::Normal, Rate::Vertex, device.upload(normals)?)
+                    mesh.with_attribute(Attribute::Normal, Rate::Vertex, device.upload(&cut.rows(normals))?)
                 }
-                None if style.is_flat || faces.len() > MAX_SMOOTHED_FACES || !is_valid() => mesh,
-                None => mesh.with_attribute(
-                    Attribute::Normal,
-                    Rate::Corner,
-                    device.upload(&smooth_normals(&part.positions, faces))?,
-                ),
+                // The tree's builder reports a bad index.
+                None if style.is_flat || faces.len() > MAX_SMOOTHED_FACES || !is_valid(part) => mesh,
+                None => {
+                    let normals =
+                        &smooth_normals(&part.positions, faces)[3 * cut.shapes.start..3 * cut.shapes.end];
+                    mesh.with_attribute(Attribute::Normal, Rate::Corner, device.upload(normals)?)
+                }
             }
         }
     };
     if let Some(colors) = &part.colors {
-        geometry = geometry.with_attribute(Attribute::Color, Rate::Vertex, device.upload(colors)?);
+        geometry = geometry.with_attribute(Attribute::Color, Rate::Vertex, device.upload(&cut.rows(colors))?);
     }
     for (set, uvs) in (0..=u8::MAX).zip(&part.uvs) {
-        geometry = geometry.with_attribute(Attribute::Custom(set), Rate::Vertex, device.upload(uvs)?);
+        geometry =
+            geometry.with_attribute(Attribute::Custom(set), Rate::Vertex, device.upload(&cut.rows(uvs))?);
+    }
+    if cut.shapes.start > 0 {
+        let ids = Vec::from_iter(cut.shapes.clone().map(|shape| shape as u32));
+        geometry.primitive_ids = Some(device.upload(&ids)?.into());
     }
     Ok(geometry)
 }

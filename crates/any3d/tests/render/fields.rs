@@ -3,7 +3,7 @@
 use crate::folder::{Folder, assert_framed, assert_near, channel, mean};
 
 /// Writes `a.nrrd`: 21³ samples, two apart, of a function of the distance from the middle one, which lies at x = 1e7.
-fn write_ball(folder: &Folder, kind: &str, value: impl Fn(f64) -> f64) {
+pub fn write_ball(folder: &Folder, kind: &str, value: impl Fn(f64) -> f64) {
     let radius = |at: i32| {
         [at % 21, at / 21 % 21, at / 441]
             .map(|index| f64::from(2 * index - 20))

@@ -7,4 +7,5 @@ mod fields;
 mod folder;
 mod materials;
 mod options;
+mod parallel;
 mod subjects;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use any3d::Buffer;
-use any3d::render::{Background, Channel, Denoiser, Frame, Settings};
+use any3d::render::{Background, Channel, Denoiser, Settings, SharedFrame};
 use any3d::rendering::Finish;
 use any3d::runtime::{Element, Error as RuntimeError};
 use pyo3::prelude::*;
@@ -42,16 +42,16 @@ fn copied<T: Element>(channel: Option<&Buffer<T>>) -> Result<Option<Buffer<u32>>
 
 /// The samples of a picture so far.
 #[pyclass(frozen, module = "any3d._native")]
-pub struct Film(Mutex<Frame>);
+pub struct Film(Mutex<SharedFrame>);
 
 impl Film {
     /// Only without the GIL, which its holder may need.
-    fn frame(&self) -> MutexGuard<'_, Frame> {
+    fn shared(&self) -> MutexGuard<'_, SharedFrame> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn shape(&self, row: &[usize]) -> Vec<usize> {
-        let [width, height] = self.frame().size();
+        let [width, height] = self.shared().size();
         [&[height, width], row].concat()
     }
 }
@@ -59,55 +59,63 @@ impl Film {
 #[pymethods]
 impl Film {
     #[new]
-    fn new(py: Python<'_>, size: [usize; 2], channels: Vec<String>, to: &Queue) -> Result<Self> {
+    fn new(
+        py: Python<'_>,
+        size: [usize; 2],
+        channels: Vec<String>,
+        to: Vec<PyRef<'_, Queue>>,
+    ) -> Result<Self> {
         let channels = channels.iter().map(|name| choose("channels", name, &CHANNELS));
         let channels = channels.collect::<Result<Vec<_>>>()?;
-        work(py, || Ok(Self(Frame::new(&to.device, size, &channels)?.into())))
+        let devices = Vec::from_iter(to.iter().map(|queue| queue.device.clone()));
+        work(py, || Ok(Self(SharedFrame::new(&devices, size, &channels)?.into())))
     }
 
     #[getter]
     fn samples(&self, py: Python<'_>) -> u32 {
-        py.detach(|| self.frame().samples())
+        py.detach(|| self.shared().samples())
     }
 
     fn restart(&self, py: Python<'_>) {
-        py.detach(|| self.frame().restart());
+        py.detach(|| self.shared().restart());
     }
 
     /// The settings are the bounces, the seed, and the limit of indirect light.
     fn render(
         &self,
         py: Python<'_>,
-        scene: &Scene,
+        scenes: Vec<PyRef<'_, Scene>>,
         camera: Camera,
         settings: (u32, u64, f32),
         samples: u32,
     ) -> Result<()> {
         let mut made = Settings::default();
         (made.bounces, made.seed, made.max_indirect) = settings;
+        let scenes = Vec::from_iter(scenes.iter().map(|scene| &scene.0));
         work(py, || {
-            self.frame().render(&scene.0, &camera.made()?, made, samples)?;
-            Ok(scene.0.device().synchronize()?)
+            self.shared().render(&scenes, &camera.made()?, made, samples)?;
+            Ok(scenes[0].device().synchronize()?)
         })
     }
 
     fn color(&self, py: Python<'_>, behind: &Table, to: &Queue) -> Result<Array> {
         work(py, || {
-            let color = self.frame().color(&background(behind)?)?;
+            let color = self.shared().frame()?.color(&background(behind)?)?;
             hand_over(color, self.shape(&[4]), DataType::F32, to)
         })
     }
 
     fn srgb(&self, py: Python<'_>, behind: &Table, to: &Queue) -> Result<Array> {
         work(py, || {
-            let color = self.frame().srgb(&background(behind)?)?;
+            let color = self.shared().frame()?.srgb(&background(behind)?)?;
             hand_over(color, self.shape(&[4]), DataType::U8, to)
         })
     }
 
     fn channel(&self, py: Python<'_>, name: &str, to: &Queue) -> Result<Array> {
         work(py, || {
-            let (channel, frame) = (choose("channel", name, &CHANNELS)?, self.frame());
+            let (channel, mut shared) = (choose("channel", name, &CHANNELS)?, self.shared());
+            let frame = shared.frame()?;
             let (words, row, data_type): (_, &[usize], _) = match channel {
                 Channel::Depth => (copied(frame.depths())?, &[], DataType::F32),
                 Channel::Normal => (copied(frame.normals())?, &[3], DataType::F32),
@@ -116,7 +124,7 @@ impl Film {
                 Channel::ObjectId => (copied(frame.object_ids())?, &[], DataType::I32),
                 _ => (copied(frame.instance_ids())?, &[], DataType::I32),
             };
-            drop(frame);
+            drop(shared);
             let absent =
                 || RuntimeError::argument("channels", format!("of this frame do not include {name:?}"));
             hand_over(words.ok_or_else(absent)?, self.shape(row), data_type, to)
@@ -132,10 +140,10 @@ impl Film {
     ) -> Result<()> {
         let mut finish = Finish::default();
         (finish.background, finish.exposure) = (background, exposure);
-        work(py, || Ok(finish.write(path, &self.frame())?))
+        work(py, || Ok(finish.write(path, self.shared().frame()?)?))
     }
 
     fn denoised(&self, py: Python<'_>) -> Result<Self> {
-        work(py, || Ok(Self(self.frame().denoised(&Denoiser::load()?)?.into())))
+        work(py, || Ok(Self(Mutex::new(self.shared().frame()?.denoised(&Denoiser::load()?)?.into()))))
     }
 }

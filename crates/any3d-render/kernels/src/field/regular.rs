@@ -85,6 +85,8 @@ arguments! {
         pub field: Regular<'a>,
         /// The number of its cells along the side of a coarse one.
         pub side: u32,
+        /// The layer of samples at which the coarse cells start along z.
+        pub first_layer: u32,
         /// The number of coarse cells along x and y.
         pub size: [u32; 2],
         /// The result.
@@ -97,7 +99,8 @@ impl MapKernel for FindRanges<'_> {
     fn run(&self, index: usize) {
         let (cell, [width, height]) = (index as u32, self.size);
         let span = |cell: u32, axis: usize| {
-            cell * self.side..((cell + 1) * self.side + 1).min(self.field.size[axis])
+            let first = cell * self.side + if axis == 2 { self.first_layer } else { 0 };
+            first..(first + self.side + 1).min(self.field.size[axis])
         };
         let mut range = Range { detail: 1.0, ..Range::EMPTY };
         for z in span(cell / (width * height), 2) {

@@ -1,7 +1,9 @@
 //! `any3d render`.
 
 mod cameras;
+mod crew;
 mod frames;
+mod progress;
 mod splats;
 mod trace;
 mod tracing;
@@ -10,11 +12,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use cameras::CameraChoice;
+use crew::Crew;
 use frames::Frames;
 use tracing::Tracing;
 
+use super::Outcome;
 use super::parse::{color, positive};
-use super::{DeviceChoice, Outcome};
 use crate::formats::{self, DepthFormat, ErrorKind, SplatCloud};
 use crate::render::Denoiser;
 
@@ -35,8 +38,9 @@ pub(super) struct Arguments {
     /// The steps of a depth PNG in one of the scene's units
     #[arg(long, value_name = "STEPS", default_value = "1000", requires = "depth", value_parser = positive)]
     depth_scale: f64,
-    #[command(flatten)]
-    device: DeviceChoice,
+    /// auto, cpu, cuda[:N] or hip[:N], or several with commas to share the pixels [default: $ANY3D_DEVICE, or auto]
+    #[arg(long)]
+    device: Option<String>,
     #[command(flatten)]
     cameras: CameraChoice,
     #[command(flatten)]
@@ -75,7 +79,7 @@ fn read_splats(path: &Path) -> formats::Result<Option<SplatCloud>> {
 }
 
 pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
-    let Arguments { inputs, output, .. } = arguments;
+    let output = &arguments.output;
     // What can fail at once goes before the read, which may be long.
     if !arguments.writes(&["png", "jpg", "jpeg", "exr"]) {
         return Err(format!("{}: the name does not end in .png, .jpg or .exr", output.display()).into());
@@ -91,18 +95,37 @@ pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         Some(path) => Some((path.as_path(), DepthFormat::from_path(path, arguments.depth_scale)?)),
         None => None,
     };
-    [output].into_iter().chain(&arguments.depth).try_for_each(formats::check_writable)?;
-    let denoiser = arguments.tracing.denoise.then(Denoiser::load).transpose()?;
-    let device = arguments.device.open()?;
+    let crew = Crew::open(arguments.device.as_deref())?;
+    let frames = Frames::new(output, depth, arguments.cameras.has_numbered_frames());
+    let outcome = draw(arguments, &crew, frames, out);
+    if let (Err(error), Some(ranks)) = (&outcome, &crew.ranks) {
+        ranks.abandon(&error.to_string());
+    }
+    outcome
+}
 
-    let mut frames = Frames::new(output, depth, arguments.cameras.has_numbered_frames());
+fn draw(arguments: &Arguments, crew: &Crew, mut frames: Frames, out: &mut impl Write) -> Outcome {
+    let Arguments { inputs, output, depth, .. } = arguments;
+    [output].into_iter().chain(depth).filter(|_| crew.leads()).try_for_each(formats::check_writable)?;
+    let denoiser = (arguments.tracing.denoise && crew.leads()).then(Denoiser::load).transpose()?;
+
     let splats = inputs.iter().find_map(|path| read_splats(path).transpose().map(|cloud| (path, cloud)));
-    match splats.map(|(path, cloud)| cloud.map(|cloud| (path, cloud))).transpose()? {
-        None => trace::run(arguments, &device, denoiser.as_ref(), &mut frames)?,
+    let place = match splats.map(|(path, cloud)| cloud.map(|cloud| (path, cloud))).transpose()? {
+        None => trace::run(arguments, crew, denoiser.as_ref(), &mut frames)?,
         Some((path, _)) if inputs.len() > 1 => {
             return Err(format!("{}: this holds splats, which are drawn alone", path.display()).into());
         }
-        Some((_, cloud)) => splats::run(arguments, &device, &cloud, &mut frames)?,
+        Some(_) if !crew.leads() => return Ok(()),
+        Some((_, cloud)) => {
+            if crew.devices.len() > 1 || crew.ranks.is_some() {
+                eprintln!("warning: splats are drawn on the first device alone");
+            }
+            splats::run(arguments, &crew.devices[0], &cloud, &mut frames)?;
+            crew.devices[0].to_string()
+        }
+    };
+    if crew.leads() {
+        writeln!(out, "{}, rendered on {place}", frames.finish(inputs))?;
     }
-    Ok(writeln!(out, "{}, rendered on {device}", frames.finish(inputs))?)
+    Ok(())
 }

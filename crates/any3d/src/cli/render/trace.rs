@@ -1,13 +1,11 @@
 //! Path-traces all that is not splats.
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
-use super::{Arguments, Background, Frames};
-use crate::cli::Outcome;
+use super::progress::Progress;
+use super::{Arguments, Background, Crew, Frames};
+use crate::Result;
 use crate::formats::{self, srgb_to_linear};
-use crate::render::{self, Camera, Channel, Denoiser, Frame, Scene, Settings};
+use crate::render::{self, Camera, Channel, Denoiser, Frame, Scene, Settings, SharedFrame};
 use crate::rendering::{Finish, Lens, Lighting, Model, metered_exposure};
-use crate::{Device, Result};
 
 /// About this many paths lie between two looks at the progress.
 const PATHS_PER_STEP: usize = 1 << 21;
@@ -48,20 +46,24 @@ fn meter(scene: &Scene, camera: &Camera, settings: Settings) -> Result<f32> {
     metered_exposure(&frame)
 }
 
+/// Gives the words for where it rendered.
 pub(super) fn run(
     arguments: &Arguments,
-    device: &Device,
+    crew: &Crew,
     denoiser: Option<&Denoiser>,
     frames: &mut Frames,
-) -> Outcome {
+) -> std::result::Result<String, Box<dyn std::error::Error>> {
     let (tracing, is_exr) = (&arguments.tracing, arguments.writes(&["exr"]));
-    let lighting = tracing.lighting(device, arguments.background.is_none())?;
-    let mut model = Model::read(device, &arguments.inputs, &tracing.style())?;
-    model.up = arguments.cameras.up.unwrap_or(model.up);
-    for (source, warning) in &model.warnings {
+    let lightings =
+        crew.devices.iter().map(|device| tracing.lighting(device, arguments.background.is_none()));
+    let lightings = lightings.collect::<Result<Vec<_>>>()?;
+    let mut models = crew.read(&arguments.inputs, &tracing.style())?;
+    models.iter_mut().for_each(|model| model.up = arguments.cameras.up.unwrap_or(model.up));
+    let (model, lighting) = (&models[0], &lightings[0]);
+    for (source, warning) in model.warnings.iter().filter(|_| crew.leads()) {
         eprintln!("warning: {}: {warning}", arguments.inputs[*source].display());
     }
-    let (pinholes, cameras) = cameras(arguments, &model)?;
+    let (pinholes, cameras) = cameras(arguments, model)?;
     frames.expect(&pinholes);
 
     let background = match arguments.background {
@@ -74,30 +76,41 @@ pub(super) fn run(
         (tracing.exposure.or((!is_metered).then_some(0.0)), tracing.channels());
     channels.extend(arguments.depth.as_ref().map(|_| Channel::Depth));
 
-    let bar = ProgressBar::new(cameras.len() as u64 * u64::from(tracing.samples()))
-        .with_finish(ProgressFinish::AndClear);
-    bar.set_style(
-        ProgressStyle::with_template("{wide_bar} {pos}/{len} samples, {eta} left")
-            .expect("the template is valid"),
-    );
+    let mut progress = Progress::new(crew, cameras.len() as u64 * u64::from(tracing.samples()));
+    let (mut place, mut kept) = (String::new(), None::<SharedFrame>);
     for (number, (pinhole, camera)) in pinholes.iter().zip(&cameras).enumerate() {
-        let scene = model.scene(camera, &lighting)?;
-        let stops =
-            *exposure.insert(exposure.map_or_else(|| meter(&scene, camera, tracing.settings(None)), Ok)?);
-        let settings = tracing.settings((!is_exr).then_some(stops));
-        let mut frame = Frame::new(device, pinhole.size.map(|side| side as usize), &channels)?;
-        // Means are rounded after each call, so the steps do not go by the clock: a picture is the same on every run.
-        let step = (PATHS_PER_STEP / (frame.size()[0] * frame.size()[1])).max(1).next_power_of_two() as u32;
-        while frame.samples() < tracing.samples() {
-            let samples = step.min(tracing.samples() - frame.samples());
-            frame.render(&scene, camera, settings, samples)?;
-            device.synchronize()?;
-            bar.inc(samples.into());
+        let scenes = models.iter().zip(&lightings).map(|(model, lighting)| model.scene(camera, lighting));
+        let (scenes, size) = (scenes.collect::<Result<Vec<_>>>()?, pinhole.size.map(|side| side as usize));
+        if number == 0 {
+            place = crew.describe()?;
         }
-        frames.is_blank = frames.is_blank
-            && frame.color(&render::Background::TRANSPARENT)?.download()?.iter().all(|pixel| pixel[3] == 0.0);
-        Finish { exposure: stops, background, denoiser }.write(frames.picture(number), &frame)?;
-        frames.write_depth(number, pinhole, || axial_depths(&frame, pinhole))?;
+        let stops =
+            *exposure.insert(exposure.map_or_else(|| meter(&scenes[0], camera, tracing.settings(None)), Ok)?);
+        let settings = tracing.settings((!is_exr).then_some(stops));
+        // A frame that is kept knows the devices' speeds.
+        let shared = kept.take().filter(|shared| shared.size() == size);
+        let shared =
+            kept.insert(shared.map_or_else(|| SharedFrame::new(&crew.devices, size, &channels), Ok)?);
+        shared.restart();
+        // Means are rounded after each call, so the steps do not go by the clock: a picture is the same on every run.
+        let step = (PATHS_PER_STEP / (size[0] * size[1])).max(1).next_power_of_two() as u32;
+        while shared.samples() < tracing.samples() {
+            let samples = step.min(tracing.samples() - shared.samples());
+            shared.render(&scenes, camera, settings, samples)?;
+            crew.devices[0].synchronize()?;
+            progress.add(samples);
+        }
+        if crew.leads() {
+            let frame = shared.frame()?;
+            frames.is_blank = frames.is_blank
+                && frame
+                    .color(&render::Background::TRANSPARENT)?
+                    .download()?
+                    .iter()
+                    .all(|pixel| pixel[3] == 0.0);
+            Finish { exposure: stops, background, denoiser }.write(frames.picture(number), frame)?;
+            frames.write_depth(number, pinhole, || axial_depths(frame, pinhole))?;
+        }
     }
-    Ok(())
+    Ok(place)
 }
