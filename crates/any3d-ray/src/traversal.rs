@@ -4,7 +4,7 @@ use any3d_ray_kernels::aabb::Aabb;
 use any3d_ray_kernels::node::Node;
 use any3d_ray_kernels::ray::{Hit, Ray, Segments};
 use any3d_ray_kernels::record::Record;
-use any3d_ray_kernels::trace::{LANES, SHORT_STACK, Trace, TraceAll, TracePlain};
+use any3d_ray_kernels::trace::{CPU_SEGMENTS, LANES, SHORT_STACK, Trace, TraceAll, TracePlain};
 use any3d_runtime::{Backend, Buffer, In, Out, Result};
 
 use crate::KERNELS;
@@ -71,7 +71,7 @@ impl Traversal for Forest {
     fn trace(&self, Queue { rays, segments, hits, instances }: Queue<'_>, wanted: Wanted) -> Result<()> {
         let device = self.nodes.device();
         let (groups, spilled_levels) = match device.info().backend {
-            Backend::Cpu => (segments.count(), 0),
+            Backend::Cpu => (segments.count().div_ceil(CPU_SEGMENTS), 0),
             _ => {
                 let groups = segments.count().div_ceil(LANES / 32).min(MOST_GROUPS);
                 (groups, self.depth.saturating_sub(SHORT_STACK as usize))

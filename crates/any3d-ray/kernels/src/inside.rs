@@ -24,7 +24,7 @@ struct Crossings<'a> {
 impl Search for Crossings<'_> {
     #[inline(always)]
     fn keys(&self, node: &Node) -> [u32; 8] {
-        keys_of(node.cross(&self.slabs, 0.0, f32::INFINITY).0)
+        keys_of(node.cross(&self.slabs, 0.0, f32::INFINITY))
     }
 
     #[inline(always)]

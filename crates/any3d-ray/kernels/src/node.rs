@@ -21,7 +21,7 @@ pub const SLACK: f32 = 1.0 / (1 << 19) as f32;
 const BIAS: f32 = if ON_CPU { 0.0 } else { 1024.0 };
 
 /// The bits of a float that a cell's size keeps: the exponent and two more.
-const CELL_BITS: u32 = 0x7fe0_0000;
+pub(crate) const CELL_BITS: u32 = 0x7fe0_0000;
 
 /// Eight bytes as floats. NVIDIA converts integers at an eighth of its speed, so a GPU makes half floats of them.
 #[inline(always)]
@@ -177,7 +177,13 @@ impl Node {
     }
 
     #[inline(always)]
-    fn cell(&self) -> Vec3 {
+    pub(crate) fn corner(&self) -> Vec3 {
+        let [x, y, z, _] = self.grid.0;
+        vec3(f32::from_bits(x), f32::from_bits(y), f32::from_bits(z))
+    }
+
+    #[inline(always)]
+    pub(crate) fn cell(&self) -> Vec3 {
         let size = |shift: u32| f32::from_bits(self.grid.0[3] << shift & CELL_BITS);
         vec3(size(0), size(10), size(20))
     }
@@ -191,17 +197,16 @@ impl Node {
     /// The sizes of the cells, the way from a point to where [`grid_lines`] counts from, and the slack.
     #[inline(always)]
     fn seen_from(&self, point: Vec3) -> (Vec3, Vec3, f32) {
-        let ([x, y, z, _], cell) = (self.grid.0, self.cell());
-        let offset = vec3(f32::from_bits(x), f32::from_bits(y), f32::from_bits(z)) - point;
+        let (cell, offset) = (self.cell(), self.corner() - point);
         let slack = SLACK * fma(magnitude(cell), 255.0 + BIAS, magnitude(offset));
         (cell, if ON_CPU { offset } else { offset.plus_scaled(cell, -BIAS) }, slack)
     }
 
-    /// The contents of the slots that a ray crosses between two distances, and the bits of where it enters each.
+    /// The contents of the slots that a ray crosses between two distances.
     ///
     /// `near` is not negative, so distances compare as integers, of which GPUs take the largest of three at once.
     #[inline(always)]
-    pub fn cross(&self, ray: &Slabs, near: f32, far: f32) -> (Contents, [i32; 8]) {
+    pub fn cross(&self, ray: &Slabs, near: f32, far: f32) -> Contents {
         let (cell, offset, slack) = self.seen_from(ray.origin);
         let (mut entries, mut exits) = ([near.to_bits() as i32; 8], [far.to_bits() as i32; 8]);
         unroll::<3>(
@@ -222,7 +227,7 @@ impl Node {
         for slot in 0..8 {
             crossed |= if entries[slot] <= exits[slot] { Contents::of_slot(slot as u32) } else { 0 };
         }
-        (Contents(crossed & self.links.contents.0), entries)
+        Contents(crossed & self.links.contents.0)
     }
 
     /// For each slot, at most the squared distance from a point, once lengths are scaled.

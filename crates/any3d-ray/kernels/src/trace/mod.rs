@@ -1,6 +1,7 @@
-//! Finds where rays end. [`waves`] is the schedule of a GPU, and [`serial`] that of the CPU.
+//! Finds where rays end. [`waves`] is the schedule of a GPU, and `cpu` that of the CPU.
 
-mod serial;
+#[cfg(not(any(target_arch = "nvptx64", target_arch = "amdgpu")))]
+mod cpu;
 mod waves;
 
 use any3d_device::linear::Vec3;
@@ -15,6 +16,9 @@ use crate::record::{Record, kind};
 
 /// The most levels of one tree. A balanced one has fewer, whatever its size.
 pub const MAX_LEVELS: usize = 32;
+
+/// The segments of a group on the CPU.
+pub const CPU_SEGMENTS: u32 = 16;
 
 arguments! {
     /// The work of a traversal.
@@ -130,8 +134,9 @@ macro_rules! traversal {
             }
 
             #[inline(always)]
-            fn run_serial(&self, segment: usize) {
-                self.trace.run_segment::<$all>(segment as u32);
+            fn run_serial(&self, _group: usize) {
+                #[cfg(not(any(target_arch = "nvptx64", target_arch = "amdgpu")))]
+                self.trace.run_on_cpu::<$all>(_group as u32);
             }
         }
 

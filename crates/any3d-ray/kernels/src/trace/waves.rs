@@ -141,8 +141,7 @@ impl Walk {
             (self.ray, self.floor) = (self.ray.through(&node), stack.depth);
             return self.start_at(node.links.first_node);
         }
-        let ((crossed, _), links) =
-            (node.cross(&self.ray.slabs, self.near, self.best.hit.distance), node.links);
+        let (crossed, links) = (node.cross(&self.ray.slabs, self.near, self.best.hit.distance), node.links);
         let pending = reorder(crossed.nodes(), self.last_slot);
         self.nodes = Row { first: links.first_node, present: links.contents.nodes(), pending };
         self.primitives =

@@ -50,6 +50,34 @@ fn instances_give_the_hits_of_their_copies() {
 }
 
 #[test]
+fn rays_side_by_side_give_the_hits_that_they_give_apart() {
+    let (side, stride) = (24, 35);
+    let part = |at: usize| at as f32 / (2 * side) as f32 - 0.25;
+    let fan: Vec<_> = (0..side * side).map(|ray| [part(ray % side) / 2.0, part(ray / side), -1.0]).collect();
+    let shuffled: Vec<_> = (0..fan.len()).map(|ray| fan[ray * stride % fan.len()]).collect();
+    let [together, apart] = [&fan, &shuffled].map(|directions| {
+        agreed(|device| {
+            let (soup, ball) = (Mesh::soup(200, 1).bvh(device), Mesh::ball(4).bvh(device));
+            let turned = [[0.0, 0.3, 0.0], [0.0, 0.0, -0.2], [0.4, 0.0, 0.0]];
+            let turned = Transform::from_parts(turned, [0.2, 0.3, 1.0]).unwrap();
+            let instances = [(&soup, Transform::IDENTITY), (&ball, turned), (&soup, turned)];
+            let world = World::new(device, &instances).unwrap();
+            with_rays(device, &[[0.0, 0.0, 4.0]], directions, |rays| {
+                let flags = world.occluded(rays).unwrap().download().unwrap();
+                (Found::from(world.intersect(rays).unwrap()), flags)
+            })
+        })
+    });
+    let hit = |(found, flags): &(Found, Vec<u8>), ray: usize| {
+        (found.distances[ray], found.faces[ray], found.barycentrics[ray], found.instances[ray], flags[ray])
+    };
+    for ray in 0..fan.len() {
+        assert_eq!(hit(&apart, ray), hit(&together, ray * stride % fan.len()));
+    }
+    assert!((-1..3).all(|instance| together.0.instances.contains(&instance)));
+}
+
+#[test]
 fn ties_go_to_the_lowest_instance() {
     let found = agreed(|device| {
         let ball = Mesh::ball(4).bvh(device);

@@ -7,8 +7,9 @@ mod points;
 mod round;
 mod watertight;
 
-use any3d::Device;
 use any3d::ray::{Bvh, Hits, Rays};
+use any3d::runtime::Backend;
+use any3d::Device;
 
 type Point = [f32; 3];
 
@@ -103,8 +104,22 @@ fn with_rays<T>(
     query(Rays::new(device.upload(origins).unwrap().view(), device.upload(directions).unwrap().view()))
 }
 
+/// On the CPU it also casts each ray eight times in a row, which makes packets, and checks that those agree.
 fn cast(bvh: &Bvh, origins: &[Point], directions: &[Point]) -> Found {
-    with_rays(bvh.device(), origins, directions, |rays| bvh.intersect(rays).unwrap().into())
+    let once = |origins: &[Point], directions: &[Point]| {
+        with_rays(bvh.device(), origins, directions, |rays| Found::from(bvh.intersect(rays).unwrap()))
+    };
+    let found = once(origins, directions);
+    if bvh.device().info().backend == Backend::Cpu {
+        let repeated = |list: &[Point]| -> Vec<_> {
+            (0..8 * found.faces.len()).map(|ray| list[ray / 8 % list.len()]).collect()
+        };
+        let packed = once(&repeated(origins), &repeated(directions));
+        for (ray, &face) in packed.faces.iter().enumerate() {
+            assert_eq!((face, packed.distances[ray]), (found.faces[ray / 8], found.distances[ray / 8]));
+        }
+    }
+    found
 }
 
 /// What the CPU gives, after checking that every device gives the same.
