@@ -134,7 +134,9 @@ class Frame(Picture):
         """Lets the next samples replace those so far, perhaps of another scene or through another camera."""
         scenes = self._scenes if scene is None else _checked(scene)
         if _devices(scenes) != _devices(self._scenes):
-            raise ValueError(f"`scene` is on {_devices(scenes)}, but the frame is on {_devices(self._scenes)}")
+            raise ValueError(
+                f"`scene` is on {_devices(scenes)}, but the frame is on {_devices(self._scenes)}"
+            )
         if camera is not None:
             check_type("camera", camera, Camera)
             self._camera = camera

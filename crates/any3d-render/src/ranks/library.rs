@@ -58,6 +58,8 @@ calls! {
     send = MPI_Send(*const u8, c_int, Handle, c_int, c_int, Handle);
     start_sending = MPI_Isend(*const u8, c_int, Handle, c_int, c_int, Handle, &mut Handle);
     receive = MPI_Recv(*mut u8, c_int, Handle, c_int, c_int, Handle, usize);
+    start_receiving = MPI_Irecv(*mut u8, c_int, Handle, c_int, c_int, Handle, &mut Handle);
+    forget = MPI_Request_free(&mut Handle);
     wait = MPI_Wait(&mut Handle, usize);
     new_key = MPI_Comm_create_keyval(CopyHook, DeleteHook, &mut c_int, *mut c_void);
     free_key = MPI_Comm_free_keyval(&mut c_int);

@@ -62,7 +62,7 @@ fn launched_count() -> Option<usize> {
     SIZE_VARIABLES.iter().find_map(|name| env::var(name).ok()?.parse().ok())
 }
 
-/// A communicator. It is never freed, since a later one could be given the farewells that nobody read.
+/// A communicator. It is never freed, since that may wait for the other ranks.
 #[derive(Debug)]
 struct Link {
     calls: &'static Calls,
@@ -130,11 +130,17 @@ extern "C" fn copy_nothing(
 
 /// MPI calls this when an [`Mpi`] is dropped, or first thing in `MPI_Finalize`, which would wait for the others.
 unsafe extern "C" fn say_farewell(_: Handle, _: c_int, link: *mut c_void, _: *mut c_void) -> c_int {
-    // SAFETY: the link lives until its attribute is deleted. So short a message waits for no receiver.
-    unsafe {
-        let (link, word) = (&*link.cast::<Link>(), FAREWELL.to_le_bytes());
-        for other in (0..link.count).filter(|&other| other != link.rank) {
-            (link.calls.send)(word.as_ptr(), word.len() as c_int, link.constants.byte, other, 0, link.handle);
+    // SAFETY: the link lives until its attribute is deleted.
+    let &Link { calls, constants: &Constants { byte, .. }, handle, rank, count } = unsafe { &*link.cast() };
+    let (word, room) = (FAREWELL.to_le_bytes(), vec![[0_u8; 8]; count as usize].leak());
+    for (other, room) in (0..).zip(room).filter(|&(other, _)| other != rank) {
+        let mut request = 0;
+        // SAFETY: so short a message waits for no receiver, and the room for the other's is never freed.
+        unsafe {
+            (calls.send)(word.as_ptr(), 8, byte, other, 0, handle);
+            // Some networks warn of messages that nobody took.
+            (calls.start_receiving)(room.as_mut_ptr(), 8, byte, other, 0, handle, &mut request);
+            (calls.forget)(&mut request);
         }
     }
     0

@@ -53,7 +53,7 @@ impl Crew {
         // The peak starts again from what is held.
         device.take_peak_memory();
         let line = format!(
-            "\n  rank {}: {} of geometry on {device}",
+            "\n  rank {}: {} of geometry and images on {device}",
             ranks.rank(),
             Bytes(device.take_peak_memory())
         );
