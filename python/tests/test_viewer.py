@@ -11,10 +11,11 @@ from urllib.parse import urlsplit
 import imageio.v3 as imageio
 import numpy as np
 import pytest
+import torch
 
 import any3d
-from any3d import cloud, mesh, voxel
-from any3d.image import Intrinsics
+from any3d import cloud, fusion, mesh, robot, voxel
+from any3d.image import Intrinsics, Rgbd
 
 LENS = Intrinsics(64, 48, 60.0, 50.0, 30.0, 25.0)
 AT_ORIGIN = np.eye(4)
@@ -215,3 +216,23 @@ def test_bad_input_is_named_and_changes_nothing(error, words, call):
     with pytest.raises(error, match=words):
         call(viewer)
     assert viewer.names == ["Mesh"] and (shot(viewer).color == before).all()
+
+
+def test_boxes_graphs_and_tensors_with_gradients_show():
+    corner = torch.tensor([[0.5, -0.4, 2]], requires_grad=True)
+    ends = [[0.5, -0.4, 2], [9, -0.4, 2]]
+    for thing in corner, cloud.Box([0.5, -0.4, 2], [3, 3, 2.01]), robot.Graph(ends, [[0, 1]]):
+        assert shot(plain(thing)).depth[15, 45] == pytest.approx(2, abs=0.011)
+
+
+def test_a_tsdf_volume_shows_its_surface():
+    volume = fusion.TsdfVolume(0.05, 0.2)
+    volume.integrate(Rgbd(np.full((48, 64), 1.5, "float32")), LENS)
+    np.testing.assert_allclose(shot(plain(volume)).depth[8:-8, 8:-8], 1.5, atol=0.01)
+
+
+def test_up_turns_the_camera():
+    viewer = any3d.Viewer(up=(0, 0, -1))
+    viewer.add(np.random.default_rng(0).random((100, 3)))
+    eye, target, up, _ = viewer.camera
+    assert up.tolist() == [0, 0, -1] and eye[2] < target[2]

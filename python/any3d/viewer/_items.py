@@ -114,7 +114,7 @@ def _shown_as(thing: Any, device: str) -> Any:
         shape = _shape(thing)
         if len(shape) == 3:
             return Volume(thing, numpy.eye(4))
-        if shape[1:] != (3,):
+        if shape[1:] != (3,) and shape != (0,):
             raise ValueError(f"an array must be (N, 3) points or a (D, H, W) volume, not {shape}")
         return PointCloud(thing, device=device)
     return thing

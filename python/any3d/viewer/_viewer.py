@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 from any3d import _native
-from any3d._home import Home, matrix
+from any3d._home import Home, check_type, matrix
 from any3d.image import Intrinsics
 from any3d.image._camera import checked
 from any3d.viewer._camera import Capture, Viewpoint
@@ -29,7 +29,10 @@ _MAX_SIDE = 16384
 
 
 def _size(name: str, size: Any) -> list[int]:
-    sides = [operator.index(side) for side in size]
+    try:
+        sides = [operator.index(side) for side in size]
+    except TypeError:
+        raise TypeError(f"`{name}` must be two integers, not {size!r}") from None
     if len(sides) != 2 or not all(1 <= side <= _MAX_SIDE for side in sides):
         raise ValueError(f"`{name}` must have a width and a height from 1 to {_MAX_SIDE}, not {tuple(sides)}")
     return sides
@@ -127,6 +130,7 @@ class Viewer:
 
     def add(self, object: Any, name: str | None = None, **style: Unpack[Style]) -> str:
         """Shows anything that `any3d.view` takes, and gives its name. By default that is its file or kind."""
+        check_type("name", "" if name is None else name, str)
         wanted = changes(style)
         return self._put(self._item(object).styled(wanted), name, name_of(object))
 

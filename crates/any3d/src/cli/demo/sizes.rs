@@ -38,7 +38,7 @@ impl Size {
                 view_width: 64,
                 scan_width: 144,
                 view_samples: 4,
-                steps: 200,
+                steps: 400,
                 splats: 2000,
                 degree: 0,
             },

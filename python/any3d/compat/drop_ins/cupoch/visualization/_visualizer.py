@@ -55,7 +55,7 @@ class Visualizer:
         visible: bool = True,
     ) -> bool:
         """Prints the address of its page. One that is not visible has no server."""
-        size = _size("width and height", (width, height))
+        size = _size("(width, height)", (width, height))
         self.destroy_window()
         viewer = Viewer(title=window_name, device=home().queue.device)
         viewer.set_occlusion(False)
