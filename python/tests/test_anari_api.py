@@ -1,12 +1,15 @@
 """What the specification asks of objects, arrays and frames, through the stock loader."""
 
 import ctypes as c
+import sys
 import threading
+from pathlib import Path
 
 import anari_clients as a
 import numpy as np
 import pytest
 from anari_clients import SQUARE, Typed, column, shift
+from conftest import skip
 from numpy.testing import assert_allclose, assert_array_equal
 
 UP = np.float32([0, 0, 1])
@@ -296,8 +299,29 @@ def test_the_library_lists_its_extensions(anari):
     assert (
         a.until_zero(int(anari.property(anari.device, "extension", a.STRING_LIST, "u8")), c.c_char_p) == names
     )
-    assert a.until_zero(a.call("GetDeviceSubtypes", anari.library), c.c_char_p) == ["default"]
+    assert a.until_zero(a.call("GetDeviceSubtypes", anari.library), c.c_char_p) == ["default", "mpi"]
     channels = a.until_zero(anari("GetObjectInfo", a.FRAME, None, "channel", a.STRING_LIST), c.c_char_p)
     assert channels == [f"channel.{name}" for name in a.CHANNELS]
     name = anari.property(anari.device, "version.name", a.STRING, "S64").decode()
     assert (name, anari.count("version.name.size")) == (f"any3d {a.any3d.__version__}", len(name) + 1)
+
+
+def test_denoising_nears_the_converged_picture(anari, monkeypatch):
+    installed = Path(sys.prefix, "lib", "libOpenImageDenoise.so.2")
+    if not installed.exists():
+        skip(f"{installed} is missing")
+    monkeypatch.setenv("ANY3D_OIDN", str(installed))
+    ball = anari.surface("sphere", vertex_position=np.float32([[0.9, 0, 1]]), radius=0.9)
+    world = anari.make("World", surface=[anari.surface(), ball])
+    noisy, denoised, converged = (
+        anari.draw(world, side=64, channels={"color": a.FLOAT32 + 3}, **renderer)["color"]
+        for renderer in ({}, {"denoise": 1}, {"pixelSamples": 64})
+    )
+    assert np.std(denoised - converged) < np.std(noisy - converged) / 2
+
+
+def test_without_the_denoiser_a_frame_warns_once_and_stays_noisy(anari, monkeypatch, tmp_path):
+    monkeypatch.setenv("ANY3D_OIDN", str(tmp_path / "absent.so"))
+    for _ in range(2):
+        assert anari.draw({"surface": [anari.surface()]}, denoise=1)["color"][8, 8, 0] == pytest.approx(0.5)
+    assert ["needs Open Image Denoise" in text for text in anari.complaints()] == [True]

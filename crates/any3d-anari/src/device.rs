@@ -10,6 +10,7 @@ use crate::schema::{self, introspection};
 use crate::stage::Stage;
 use crate::status::{Notice, Outcome};
 use crate::store::{Body, Handle, Object, Store};
+use crate::team::{Team, Turn};
 use crate::types::*;
 
 pub struct State {
@@ -20,6 +21,7 @@ pub struct State {
     /// What the stages were opened for.
     choice: Option<String>,
     stages: Vec<Stage>,
+    team: Option<Team>,
     /// Once it has been looked for.
     denoiser: Option<Option<Arc<Denoiser>>>,
 }
@@ -28,7 +30,8 @@ impl State {
     pub fn new(handle: Handle, subtype: &str) -> Self {
         let mut store = Store::default();
         store.insert(handle, DEVICE, "", Body::Plain);
-        Self { store, handle, subtype: subtype.into(), choice: None, stages: Vec::new(), denoiser: None }
+        let (choice, stages, team, denoiser) = Default::default();
+        Self { store, handle, subtype: subtype.into(), choice, stages, team, denoiser }
     }
 
     /// The messages and the destroyed objects of the last call.
@@ -43,11 +46,11 @@ impl State {
         (notices, destroyed)
     }
 
-    /// The name of the processor, which is empty for the default.
+    /// The names of the processors, which are empty for the default.
     fn choose(&self) -> Outcome<String> {
         let own = self.store.view(self.handle)?;
         Ok(match (own.text("device"), own.integer("cudaDevice"), &*self.subtype) {
-            ("", None, "default") => String::new(),
+            ("", None, "default" | "mpi") => String::new(),
             ("", None, name) => name.into(),
             ("", Some(-1), _) => "cpu".into(),
             ("", Some(index), _) => format!("cuda:{index}"),
@@ -55,34 +58,71 @@ impl State {
         })
     }
 
-    /// Opens the processor that the committed parameters name. If that fails, none is open.
+    /// Joins the team that the committed parameters ask for, unless the device is in one.
+    pub fn join(&mut self) -> Outcome<()> {
+        if self.team.is_none() {
+            self.team = Team::join(self.store.view(self.handle)?, &self.subtype)?;
+            // What was built alone is no part of a team's scene.
+            self.choice.take_if(|_| self.team.is_some());
+        }
+        Ok(())
+    }
+
+    fn processors(&self, choice: &str) -> any3d_runtime::Result<Vec<Device>> {
+        let given = Some(choice).filter(|names| !names.is_empty());
+        if let Some(mpi) = self.team.as_ref().and_then(|team| team.mpi.as_ref()) {
+            return Ok(vec![mpi.local_device(given)?]);
+        }
+        let listed = std::env::var("ANY3D_DEVICE").ok().filter(|names| names.contains(','));
+        let Some(names) = given.or(listed.as_deref()) else { return Ok(vec![Device::open_default()?]) };
+        let names = Vec::from_iter(names.split(','));
+        match &self.team {
+            Some(team) => Ok(vec![Device::open(names[team.ranks.rank() % names.len()])?]),
+            None => names.into_iter().map(Device::open).collect(),
+        }
+    }
+
+    /// Opens the processors that the committed parameters name. If that fails, none is open.
     pub fn open(&mut self) -> Outcome<()> {
         let choice = self.choose()?;
         if self.choice.as_ref() == Some(&choice) {
             return Ok(());
         }
         (self.choice, self.stages) = (None, Vec::new());
-        let device = if choice.is_empty() { Device::open_default() } else { Device::open(&choice) }?;
-        let notice =
-            Notice::info(format!("any3d renders on {} ({})", device.info().id(), device.info().name));
-        self.store.notices.push(Notice { source: (self.handle, DEVICE), ..notice });
-        (self.choice, self.stages) = (Some(choice), vec![Stage::new(device)]);
+        let devices = self.processors(&choice)?;
+        let names = devices.iter().map(|device| format!("{} ({})", device.info().id(), device.info().name));
+        let place = self
+            .team
+            .as_ref()
+            .map(|team| format!(", as rank {} of {}", team.ranks.rank(), team.ranks.count()));
+        let text =
+            format!("any3d renders on {}{}", Vec::from_iter(names).join(", "), place.unwrap_or_default());
+        self.store.notices.push(Notice { source: (self.handle, DEVICE), ..Notice::info(text) });
+        (self.choice, self.stages) = (Some(choice), devices.into_iter().map(Stage::new).collect());
         Ok(())
     }
 
-    pub fn job(&mut self, frame: Handle) -> Outcome<Job> {
+    /// It takes the turn before anything else can fail, so that the team hears of a failure.
+    pub fn job(&mut self, frame: Handle, turn: &mut Turn) -> Outcome<Job> {
+        self.join()?;
+        *turn = self.team.as_mut().map(Team::next_turn).unwrap_or_default();
         self.open()?;
+        let data_group = self.store.view(self.handle)?.integer("dataGroupID").unwrap_or(-1);
         let frame = self.store.view(frame)?;
         let about = |error: any3d_runtime::Error| frame.about(error.into());
         let mut job = Job::new(&mut self.stages[0], frame).map_err(about)?;
         let (world, renderer) = (frame.required("world").map_err(about)?, frame.required("renderer")?);
         for stage in &mut self.stages {
-            job.scenes.push(stage.scene(world, renderer).map_err(about)?);
+            job.plans.push(stage.plan(world, renderer, data_group).map_err(about)?);
         }
         if frame.flag("denoise") || renderer.flag("denoise") {
-            let notices = &mut self.stages[0].notices;
-            let load = || Denoiser::load().map_err(|error| notices.push(Notice::warning(error.to_string())));
-            job.denoiser = self.denoiser.get_or_insert_with(|| { load }().ok().map(Arc::new)).clone();
+            let loaded = self.denoiser.get_or_insert_with(|| {
+                let warn = |error: &any3d_runtime::Error| {
+                    self.store.notices.push(Notice::warning(error.to_string()))
+                };
+                Denoiser::load().inspect_err(warn).ok().map(Arc::new)
+            });
+            job.denoiser = loaded.clone();
         }
         Ok(job)
     }
@@ -95,6 +135,7 @@ impl State {
             env!("CARGO_PKG_VERSION_PATCH"),
         ];
         let [major, minor, patch] = version.map(|part| part.parse().unwrap_or(0));
+        let has_mpi = self.subtype == "mpi" || self.team.as_ref().is_some_and(|team| team.mpi.is_some());
         let text = |text: &str| Some([text.as_bytes(), &[0]].concat());
         Ok(match (name, wanted) {
             ("version", INT32) => number(10_000 * major + 100 * minor + patch),
@@ -104,7 +145,7 @@ impl State {
             ("version.name", STRING) => text(concat!("any3d ", env!("CARGO_PKG_VERSION"))),
             ("geometryMaxIndex", UINT64) => number(u32::MAX as usize - 1),
             ("extension", STRING_LIST) => {
-                Some(introspection::strings(schema::extensions()).to_ne_bytes().into())
+                Some(introspection::strings(schema::extensions(has_mpi)).to_ne_bytes().into())
             }
             ("objectCount", UINT64) => number(self.store.count() - 1),
             ("device", STRING) => {

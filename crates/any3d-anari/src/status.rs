@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CString, c_char, c_int};
+use std::fmt;
 use std::mem::transmute;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -60,6 +61,12 @@ impl Notice {
 
     pub fn info(text: impl Into<String>) -> Self {
         Self { severity: Severity::Info, ..Self::error(Code::NoError, text) }
+    }
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.text)
     }
 }
 

@@ -7,6 +7,7 @@ use super::{Shell, Text};
 use crate::frame::{Film, Owner};
 use crate::status::{Code, Notice, Outcome};
 use crate::store::{Body, Handle};
+use crate::team::Turn;
 use crate::types::*;
 
 fn film(shell: &Shell, frame: Handle) -> Outcome<Arc<Film>> {
@@ -19,7 +20,7 @@ pub(super) extern "C" fn new(shell: &Shell) -> Handle {
     })
 }
 
-/// The scene is built before this returns, so that no other thread ever reads the application's arrays.
+/// The arrays are uploaded before this returns, so that no other thread ever reads the application's memory.
 pub(super) extern "C" fn render(shell: &'static Shell, frame: Handle) {
     shell.call("anariRenderFrame", || {
         let (film, callback) = shell.locked(|state| {
@@ -27,14 +28,21 @@ pub(super) extern "C" fn render(shell: &'static Shell, frame: Handle) {
             Ok((view.film()?, view.callback("frameCompletionCallback", "frameCompletionCallbackUserData")))
         })?;
         let start = film.begin();
-        let (job, own) = (shell.locked(|state| state.job(frame)), film.clone());
+        let mut turn = Turn::default();
+        let job = shell.locked(|state| state.job(frame, &mut turn));
+        film.note_turn(&turn);
+        let (own, stays_on_thread) = (film.clone(), turn.stays_on_thread);
         let work = move || {
-            let outcome = own.render(job);
+            let outcome = own.render(job, turn);
             own.end(start, *outcome.as_ref().unwrap_or(&0), || {
                 shell.call("anariRenderFrame", || outcome);
                 callback.complete(shell.handle(), frame);
             });
         };
+        if stays_on_thread {
+            work();
+            return Ok(());
+        }
         std::thread::Builder::new().name("any3d-frame".into()).spawn(work).map(drop).map_err(|error| {
             film.end(start, 0, || {});
             Notice::error(Code::OutOfMemory, format!("its thread did not start: {error}"))

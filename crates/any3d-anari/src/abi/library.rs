@@ -67,10 +67,10 @@ unsafe extern "C" fn new_initialized_device(
     shell.handle()
 }
 
-extern "C" fn extensions(_: &Library, _: Text) -> usize {
-    introspection::strings(schema::extensions())
+extern "C" fn extensions(_: &Library, subtype: Text) -> usize {
+    introspection::strings(schema::extensions(subtype.read() == "mpi"))
 }
 
 extern "C" fn subtypes(_: &Library) -> usize {
-    introspection::strings(["default"])
+    introspection::strings(["default", "mpi"])
 }

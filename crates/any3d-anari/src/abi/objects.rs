@@ -32,7 +32,7 @@ unsafe fn read(kind: Type, memory: *const u8) -> Option<Value> {
         Some(match kind {
             // Such a pointer is passed as it is.
             VOID_POINTER => Value::Pointer(memory as usize),
-            STATUS_CALLBACK | FRAME_COMPLETION_CALLBACK => Value::Pointer(word()),
+            STATUS_CALLBACK | FRAME_COMPLETION_CALLBACK | DEVICE => Value::Pointer(word()),
             _ if kind.is_object() => Value::Object(word()),
             _ if memory.is_null() => return None,
             STRING => Value::Text(Text(memory.cast()).read().into()),
@@ -78,6 +78,7 @@ pub(super) extern "C" fn commit(shell: &Shell, object: Handle) {
                 function: if own.has("statusCallback") { given.function } else { default.function },
                 user: if own.has("statusCallbackUserData") { given.user } else { default.user },
             };
+            state.join()?;
             state.open()?;
         }
         Ok(())

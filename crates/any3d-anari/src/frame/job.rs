@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use any3d_render::{Background, Camera, Channel, Denoiser, Projection, Scene, Settings};
+use any3d_render::{Background, Camera, Channel, Denoiser, Projection, Settings};
 use any3d_runtime::{Error, Result};
 
 use crate::schema::CHANNELS;
-use crate::stage::Stage;
+use crate::stage::{Plan, Stage};
 use crate::store::View;
 use crate::types::{Type, UNKNOWN};
 
 /// It shares nothing with the application, which may go on changing objects.
 pub struct Job {
     /// One for each device.
-    pub scenes: Vec<Arc<Scene>>,
+    pub plans: Vec<Plan>,
     pub camera: Camera,
     pub settings: Settings,
     pub samples: u32,
@@ -59,7 +59,7 @@ fn background(stage: &mut Stage, renderer: View) -> Result<Arc<Background>> {
 }
 
 impl Job {
-    /// One that has neither scenes nor a denoiser yet.
+    /// One that has neither plans nor a denoiser yet.
     pub fn new(stage: &mut Stage, frame: View) -> Result<Self> {
         let renderer = frame.required("renderer")?;
         let count = |name| renderer.integer(name).unwrap_or(0);
@@ -68,7 +68,7 @@ impl Job {
         settings.max_indirect = renderer.given("maxIndirect").unwrap_or(f32::INFINITY);
         let size = frame.numbers("size").ok_or_else(|| Error::argument("size", "is not set"))?;
         Ok(Self {
-            scenes: Vec::new(),
+            plans: Vec::new(),
             camera: camera(frame.required("camera")?)?,
             settings,
             samples: count("pixelSamples") as u32,

@@ -13,6 +13,7 @@ use picture::{Picture, Pixels};
 use crate::lock;
 use crate::schema::CHANNELS;
 use crate::status::{Notice, Outcome, guarded};
+use crate::team::Turn;
 use crate::types::{Type, either};
 
 thread_local! {
@@ -27,6 +28,8 @@ pub struct Progress {
     unfinished: usize,
     is_discarded: bool,
     is_released: bool,
+    /// Whether the latest render needs other devices, which may never do their part.
+    is_in_team: bool,
     /// Of the samples of the latest render.
     pub share: f32,
     /// These two are of the last render that ended.
@@ -49,10 +52,13 @@ pub struct Owner(pub Arc<Film>);
 
 impl Drop for Owner {
     fn drop(&mut self) {
-        lock(&self.0.progress).is_released = true;
-        self.0.discard();
-        self.0.is_ready(true);
-        *lock(&self.0.picture) = None;
+        let film = &self.0;
+        film.change(|own| (own.is_released, own.is_discarded) = (true, true));
+        let is_calling_back =
+            |own: &Progress| own.unfinished > own.is_rendering.into() && !IS_CALLING_BACK.get();
+        if !film.when(|own| !is_calling_back(own) && (own.is_in_team || !own.is_rendering)).is_rendering {
+            *lock(&film.picture) = None;
+        }
     }
 }
 
@@ -95,19 +101,21 @@ impl Film {
         Instant::now()
     }
 
+    pub fn note_turn(&self, turn: &Turn) {
+        lock(&self.progress).is_in_team = turn.ranks.is_some();
+    }
+
     /// Gives the number of samples that the picture then has. After a failure there is none.
-    pub fn render(&self, job: Outcome<Job>) -> Outcome<u32> {
+    pub fn render(&self, job: Outcome<Job>, turn: Turn) -> Outcome<u32> {
+        turn.wait();
         let mut kept = lock(&self.picture);
-        let (earlier, job) = (kept.take(), job?);
-        guarded(|| {
-            let mut picture = Picture::prepare(earlier, &job)?;
-            picture.render(&job, |done| {
-                let mut progress = lock(&self.progress);
-                progress.share = done as f32 / job.samples as f32;
-                Ok(!progress.is_discarded)
-            })?;
-            Ok(kept.insert(picture).samples())
-        })
+        let (earlier, job) = (kept.take(), turn.agree(job)?);
+        let is_discarded = |done: u32| {
+            let mut progress = lock(&self.progress);
+            progress.share = done as f32 / job.samples as f32;
+            progress.is_discarded
+        };
+        Ok(kept.insert(guarded(|| Picture::render(earlier, &job, &turn, is_discarded))?).samples())
     }
 
     /// `call_back` may use the frame, and even render it again.

@@ -3,11 +3,13 @@
 use std::any::Any;
 use std::sync::{Arc, LazyLock, Weak};
 
-use any3d_render::{Background, Camera, Channel, Frame, Scene, Settings};
+use any3d_render::{Background, Camera, Channel, Frame, Scene, Settings, SharedFrame};
 use any3d_runtime::{Buffer, Device, Element, Result};
 
 use super::Job;
 use crate::schema::CHANNELS;
+use crate::status::{Notice, Outcome, guarded};
+use crate::team::Turn;
 use crate::types::*;
 
 /// As many as the path tracer takes at once. A frame can be discarded between two such batches.
@@ -22,7 +24,7 @@ pub struct Pixels {
 }
 
 pub struct Picture {
-    frame: Frame,
+    frame: SharedFrame,
     devices: Vec<Device>,
     channels: Vec<Channel>,
     /// What the samples are of.
@@ -44,10 +46,9 @@ fn srgb(linear: f32) -> u8 {
 
 impl Picture {
     /// The earlier picture, as far as it serves for the job.
-    pub fn prepare(earlier: Option<Self>, job: &Job) -> Result<Self> {
-        let devices = Vec::from_iter(job.scenes.iter().map(|scene| scene.device().clone()));
-        let (channels, subject) =
-            (job.channels(), (Arc::downgrade(&job.scenes[0]), job.camera, job.settings));
+    fn prepare(earlier: Option<Self>, job: &Job, scenes: &[Arc<Scene>]) -> Result<Self> {
+        let devices = Vec::from_iter(scenes.iter().map(|scene| scene.device().clone()));
+        let (channels, subject) = (job.channels(), (Arc::downgrade(&scenes[0]), job.camera, job.settings));
         let fits = |own: &Self| {
             let is_there = own.devices.iter().map(Device::info).eq(devices.iter().map(Device::info));
             is_there && own.frame.size() == job.size && own.channels == channels
@@ -60,30 +61,40 @@ impl Picture {
                 }
                 frame
             }
-            None => Frame::new(&devices[0], job.size, &channels)?,
+            None => SharedFrame::new(&devices, job.size, &channels)?,
         };
         let (types, background) = (job.types, job.background.clone());
         Ok(Self { frame, devices, channels, subject, types, background, denoised: None })
     }
 
-    pub fn samples(&self) -> u32 {
-        self.frame.samples()
-    }
-
-    /// `goes_on` is told after each batch how many samples have been added.
-    pub fn render(&mut self, job: &Job, goes_on: impl Fn(u32) -> Result<bool>) -> Result<()> {
+    /// `is_discarded` is told after each batch how many samples have been added.
+    pub fn render(
+        earlier: Option<Self>,
+        job: &Job,
+        turn: &Turn,
+        is_discarded: impl Fn(u32) -> bool,
+    ) -> Outcome<Self> {
+        let scenes = job.plans.iter().map(|plan| plan.scene(turn)).collect::<Outcome<Vec<_>>>()?;
+        let mut picture = turn.agree(guarded(|| Ok(Self::prepare(earlier, job, &scenes)?)))?;
+        if turn.any(picture.samples() == 0)? {
+            picture.frame.restart();
+        }
         for done in (0..job.samples).step_by(BATCH as usize) {
             let samples = BATCH.min(job.samples - done);
-            self.frame.render(&job.scenes[0], &job.camera, job.settings, samples)?;
-            self.devices[0].synchronize()?;
-            if !goes_on(done + samples)? {
-                return Ok(());
+            picture.frame.render(&scenes, &job.camera, job.settings, samples)?;
+            turn.agree(picture.devices[0].synchronize().map_err(Notice::from))?;
+            if turn.any(is_discarded(done + samples))? {
+                return Ok(picture);
             }
         }
         if let Some(denoiser) = &job.denoiser {
-            self.denoised = Some(self.frame.denoised(denoiser)?);
+            picture.denoised = Some(picture.frame.frame()?.denoised(denoiser)?);
         }
-        Ok(())
+        Ok(picture)
+    }
+
+    pub fn samples(&self) -> u32 {
+        self.frame.samples()
     }
 
     /// The channel at this place among [`CHANNELS`], unless it is off.
@@ -100,7 +111,7 @@ impl Picture {
         ) -> (usize, Box<dyn Any + Send>) {
             keep(vectors.as_flattened().iter().copied().map(code).collect())
         }
-        let (frame, element) = (&self.frame, self.types[channel]);
+        let (frame, element) = (self.frame.frame()?, self.types[channel]);
         let color = self.denoised.as_ref().unwrap_or(frame);
         let (address, _memory) = match (CHANNELS[channel].1, element) {
             (_, UNKNOWN) => return Ok(None),

@@ -45,7 +45,7 @@ pub fn of_object(kind: Type, subtype: &str, info: &str, wanted: Type) -> Option<
     match (info, wanted) {
         ("description", STRING) => Some(string(format!("{} {kind}", subtype.name).trim())),
         ("sourceExtension", STRING) => source_extension(subtype),
-        ("extension", STRING_LIST) if matches!(kind, DEVICE | RENDERER) => Some(strings(extensions())),
+        ("extension", STRING_LIST) if matches!(kind, DEVICE | RENDERER) => Some(strings(extensions(false))),
         ("channel", STRING_LIST) if kind == FRAME => Some(strings(CHANNELS.map(|(name, ..)| name))),
         ("parameter", PARAMETER_LIST) => {
             let rows = subtype.parameters.iter().flat_map(|parameter| {

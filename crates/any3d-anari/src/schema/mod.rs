@@ -179,8 +179,14 @@ fn containers() -> Vec<Subtype> {
     let device = [
         typed("statusCallback", &[STATUS_CALLBACK], "takes the status messages"),
         typed("statusCallbackUserData", &[VOID_POINTER], "its first argument"),
-        typed("device", &[STRING], "auto, cpu, cuda, cuda:N, hip or hip:N"),
+        typed("device", &[STRING], "auto, cpu, cuda, cuda:N, hip or hip:N, or several with commas"),
         typed("cudaDevice", &[INT32], "the number of an NVIDIA GPU, or -1 for the CPU").at_least(-1.0),
+        typed("mpiCommunicator", &[VOID_POINTER], "the address of the MPI_Comm whose ranks hold the scene"),
+        typed("pointer_to_mpi_communicator", &[UINT64], "the same, as barney takes it").at_least(0.0),
+        typed("tetherCount", &[INT32], "the devices of this process that hold the scene").within(0.0, 1024.0),
+        typed("tetherIndex", &[INT32], "its place among those").at_least(0.0),
+        typed("tetherDevice", &[DEVICE], "the first of those"),
+        typed("dataGroupID", &[INT32], "devices with the same one hold the same data"),
     ];
     vec![
         subtype(DEVICE, "", "", &[&device]),
@@ -214,8 +220,9 @@ pub fn find(kind: Type, name: &str) -> Option<&'static Subtype> {
     if own.clone().count() == 1 { own.next() } else { own.find(|subtype| subtype.name == name) }
 }
 
-pub fn extensions() -> Vec<String> {
+pub fn extensions(has_mpi: bool) -> Vec<String> {
     let all = subtypes().iter().map(|subtype| subtype.extension).chain(FEATURES.iter().copied());
+    let all = all.chain(has_mpi.then_some("KHR_DATA_PARALLEL_MPI"));
     let mut names = Vec::from_iter(all.filter(|name| !name.is_empty()).map(|name| format!("ANARI_{name}")));
     names.sort();
     names

@@ -4,15 +4,17 @@ mod field;
 mod geometry;
 mod light;
 mod material;
+mod plan;
 mod volume;
 mod world;
 
 use std::any::Any;
 use std::collections::HashMap;
-use std::sync::Arc;
 
-use any3d_render::{Array, Scene};
-use any3d_runtime::{Device, Element, Error, Result};
+use any3d_render::Array;
+use any3d_runtime::{Buffer, Device, Element, Error, Result};
+use plan::Latest;
+pub use plan::Plan;
 
 use crate::status::Notice;
 use crate::store::{Elements, Handle, View};
@@ -24,23 +26,17 @@ struct Made {
     value: Box<dyn Any + Send>,
 }
 
-/// A world's stamp, and the ambient light.
-type SceneKey = (u64, [f32; 3]);
-
 pub struct Stage {
     pub device: Device,
     made: HashMap<Handle, Vec<Made>>,
     /// For each world.
-    scenes: HashMap<Handle, (SceneKey, Arc<Scene>)>,
+    scenes: HashMap<Handle, Latest>,
     /// About the objects that were left out.
     pub notices: Vec<Notice>,
 }
 
 /// The rows of a flat list.
-fn upload_rows<T: Element, const N: usize>(
-    device: &Device,
-    numbers: &[T],
-) -> Result<any3d_runtime::Buffer<[T; N]>> {
+fn upload_rows<T: Element, const N: usize>(device: &Device, numbers: &[T]) -> Result<Buffer<[T; N]>> {
     device.upload(numbers.as_chunks().0)
 }
 

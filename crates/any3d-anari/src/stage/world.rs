@@ -4,7 +4,7 @@ use std::array::from_fn;
 use std::sync::Arc;
 
 use any3d_cloud::Transform;
-use any3d_render::{Attribute, Group, Instance, Light, NO_ID, Scene};
+use any3d_render::{Attribute, Group, Instance, Light, NO_ID};
 use any3d_runtime::Result;
 
 use super::Stage;
@@ -24,8 +24,8 @@ struct Contents {
 /// What an instance or a world comes to.
 #[derive(Default)]
 pub struct Layout {
-    instances: Vec<Instance>,
-    lights: Vec<Light>,
+    pub instances: Vec<Instance>,
+    pub lights: Vec<Light>,
 }
 
 impl Layout {
@@ -158,7 +158,7 @@ impl Stage {
     }
 
     /// That of a group, an instance or a world.
-    fn layout(&mut self, view: View) -> Result<Arc<Layout>> {
+    pub(super) fn layout(&mut self, view: View) -> Result<Arc<Layout>> {
         if view.kind() == INSTANCE {
             return Ok(self.valid(view, |stage| stage.copies(view).map(Arc::new))?.unwrap_or_default());
         }
@@ -182,24 +182,5 @@ impl Stage {
 
     pub fn bounds(&mut self, view: View) -> Result<[[f32; 3]; 2]> {
         Ok(self.layout(view)?.bounds())
-    }
-
-    /// A world under a renderer's ambient light. It is the very same scene as long as neither changes.
-    pub fn scene(&mut self, world: View, renderer: View) -> Result<Arc<Scene>> {
-        let layout = self.layout(world)?;
-        let strength = renderer.given("ambientRadiance").unwrap_or(layout.lights.is_empty().into());
-        let radiance = renderer.floats("ambientColor").map(|part| (part * strength).min(f32::MAX));
-        let key = (world.stamp(), radiance);
-        let earlier = self.scenes.get(&world.handle);
-        if let Some((_, scene)) = earlier.filter(|(own, _)| *own == key) {
-            return Ok(scene.clone());
-        }
-        let lights = [&layout.lights[..], &[Light::Ambient { radiance }]].concat();
-        let scene = Arc::new(match earlier {
-            Some((_, earlier)) => earlier.updated(&layout.instances, &lights)?,
-            None => Scene::new(&self.device, &layout.instances, &lights)?,
-        });
-        self.scenes.insert(world.handle, (key, scene.clone()));
-        Ok(scene)
     }
 }
