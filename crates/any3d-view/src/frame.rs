@@ -95,7 +95,7 @@ impl fmt::Debug for Frame {
 }
 
 /// The `nth` of numbers from 0 to 1 that start at a half and stay evenly spread.
-fn spread(nth: u32, step: f64) -> f64 {
+pub(crate) fn spread(nth: u32, step: f64) -> f64 {
     (0.5 + f64::from(nth) * step).fract()
 }
 
@@ -165,7 +165,7 @@ impl Frame {
                 Content::Splats(_) => unreachable!("splats are not opaque"),
             }
         }
-        self.veil.draw(device, &view, canvas, turns[0])?;
+        self.veil.draw(device, &view, canvas, nth)?;
 
         let kernel = Develop {
             lens: view.lens(),

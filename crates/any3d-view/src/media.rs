@@ -3,12 +3,13 @@
 use std::array::from_fn;
 
 use any3d_device::Vec4;
-use any3d_runtime::{Buffer, Device, In, Result};
+use any3d_runtime::{Buffer, Bytes, Device, Result};
 use any3d_view_kernels::survey::CopyBytes;
-use any3d_view_kernels::volume::{ALIGNMENT, MAX_MEDIA, Media, Medium, TABLE};
+use any3d_view_kernels::volume::{ALIGNMENT, MAX_MEDIA, Media, Medium, Scale, TABLE};
 
+use crate::frame::spread;
 use crate::object::Content;
-use crate::pinhole::View;
+use crate::pinhole::{View, single};
 use crate::volume::Volume;
 use crate::{KERNELS, Knot, Look, Object, Style, check};
 
@@ -17,6 +18,9 @@ const STEPS: [f32; 2] = [0.8, 1.6];
 
 /// The share of the table's range across a cell at which light shades a volume by half.
 const RELIEF: f64 = 0.004;
+
+/// The side in cells of the box over which gradients are smoothed.
+const NUDGE: f64 = 1.5;
 
 /// An opacity of one would be infinitely dense.
 const MAX_OPACITY: f64 = 1.0 - 1e-6;
@@ -50,19 +54,27 @@ fn table(volume: &Volume, transfer: &[Knot]) -> ([f64; 2], Vec<Vec4<f32>>) {
     ([low, high], (0..TABLE).map(entry).collect())
 }
 
-/// Arrays in a row, each from a multiple of `alignment` bytes. Kernels cannot follow pointers in memory.
-fn join(device: &Device, parts: Vec<In<u8>>, alignment: usize) -> Result<Buffer<u8>> {
-    let room = |part: &In<u8>| part.len().next_multiple_of(alignment);
-    let (mut joined, mut start) = (device.allocate(parts.iter().map(room).sum())?, 0);
-    for from in parts {
+/// The values of volumes in one array, since kernels cannot follow pointers in memory.
+fn join(device: &Device, volumes: &[(Object, Style)], media: &[Medium], len: usize) -> Result<Buffer<u8>> {
+    let mut joined = device.allocate(len)?;
+    for ((object, _), medium) in volumes.iter().zip(media) {
+        let (from, start) = (object.bytes(), medium.placed.grid.first_value as usize * ALIGNMENT);
         device.map(
             &KERNELS,
             from.len(),
             CopyBytes { from, to: joined.out().slice(start..start + from.len()) },
         )?;
-        start += room(&from);
     }
     Ok(joined)
+}
+
+/// For each entry, the first from there on that is not clear.
+fn next_dense(entries: &[Vec4<f32>]) -> Vec<u32> {
+    let mut firsts = vec![TABLE as u32; TABLE + 1];
+    for (at, entry) in entries.iter().enumerate().rev() {
+        firsts[at] = if entry.0[3] > 0.0 { at as u32 } else { firsts[at + 1] };
+    }
+    firsts
 }
 
 fn volume_of(object: &Object) -> &Volume {
@@ -74,12 +86,11 @@ fn volume_of(object: &Object) -> &Volume {
 
 pub(crate) struct MediaSet {
     first: Object,
-    /// The values and the bricks of all, if there are several.
-    joined: Option<[Buffer<u8>; 2]>,
+    /// The values of all, if there are several.
+    joined: Option<Buffer<u8>>,
     media: Buffer<Medium>,
     tables: Buffer<Vec4<f32>>,
-    next_dense: Buffer<u32>,
-    smooths: bool,
+    clearances: Buffer<u8>,
 }
 
 impl MediaSet {
@@ -91,57 +102,50 @@ impl MediaSet {
         look: &Look,
     ) -> Result<Option<Self>> {
         let Some((first, _)) = volumes.first() else { return Ok(None) };
-        check::that(volumes.len() <= MAX_MEDIA, "objects", || {
-            format!("has {} volumes to draw directly, and the limit is {MAX_MEDIA}", volumes.len())
+        let total =
+            |size: fn(&Object) -> usize| volumes.iter().map(|(object, _)| size(object)).sum::<usize>();
+        let bytes = total(|object| object.bytes().len().next_multiple_of(ALIGNMENT));
+        check::that(volumes.len() <= MAX_MEDIA && bytes / ALIGNMENT <= u32::MAX as usize, "objects", || {
+            format!(
+                "has {} volumes of {} to draw directly, and the limits are {MAX_MEDIA} and 64 GiB",
+                volumes.len(),
+                Bytes(bytes)
+            )
         })?;
-        let (mut media, mut tables, mut next_dense, mut ends) = (Vec::new(), Vec::new(), Vec::new(), [0; 2]);
+        let mut clearances = device.allocate(total(|object| volume_of(object).ranges.len()))?;
+        let (mut media, mut tables, mut first_value, mut first_brick) = (Vec::new(), Vec::new(), 0, 0);
         for (object, style) in volumes {
             let volume = volume_of(object);
-            let mut placed = volume.placed(&view.relative_to(object.origin), STEPS[look.is_coarse as usize]);
-            [placed.grid.first_value, placed.grid.first_brick] = ends.map(|end| end as u32);
-            ends = [ends[0] + volume.field.bytes().len().div_ceil(ALIGNMENT), ends[1] + volume.ranges.len()];
             let ([low, high], entries) = table(volume, &style.transfer);
-            media.push(Medium {
-                placed,
-                start: low as f32,
-                scale: if low < high { ((TABLE - 1) as f64 / (high - low)) as f32 } else { 0.0 },
-                relief: if style.is_lit { (RELIEF * (high - low)) as f32 } else { f32::INFINITY },
-                unused: [0.0; 2],
-            });
-            let mut firsts = [TABLE as u32; TABLE + 1];
-            for (at, entry) in entries.iter().enumerate().rev() {
-                firsts[at] = if entry.0[3] > 0.0 { at as u32 } else { firsts[at + 1] };
-            }
-            next_dense.extend(&firsts[..TABLE]);
+            let per_unit = if low < high { (TABLE - 1) as f64 / (high - low) } else { 0.0 };
+            let (scale, bricks) =
+                (Scale { start: low as f32, entries: per_unit as f32 }, volume.ranges.len());
+            let own_clearances = clearances.out().slice(first_brick..first_brick + bricks);
+            volume.clear_bricks(scale, device.upload(&next_dense(&entries))?.view(), own_clearances)?;
+
+            let mut placed = volume.placed(&view.relative_to(object.origin), STEPS[look.is_coarse as usize]);
+            (placed.grid.first_value, placed.grid.first_brick) = (first_value as u32, first_brick as u32);
+            let relief = if style.is_lit { (RELIEF * (high - low)) as f32 } else { f32::INFINITY };
+            media.push(Medium { placed, scale, relief, unused: 0 });
             tables.extend(entries);
+            first_value += object.bytes().len().div_ceil(ALIGNMENT);
+            first_brick += bricks;
         }
-        check::that(ends[0] <= u32::MAX as usize, "objects", || {
-            "has over 64 GiB of volumes to draw directly".into()
-        })?;
-        let all = volumes.iter().map(|(object, _)| volume_of(object));
-        let joined = match volumes.len() {
-            1 => None,
-            _ => Some([
-                join(device, all.clone().map(|volume| volume.field.bytes()).collect(), ALIGNMENT)?,
-                join(device, all.map(|volume| volume.ranges.view().cast()).collect(), 1)?,
-            ]),
-        };
-        Ok(Some(Self {
-            first: first.clone(),
-            joined,
-            media: device.upload(&media)?,
-            tables: device.upload(&tables)?,
-            next_dense: device.upload(&next_dense)?,
-            smooths: !look.is_coarse,
-        }))
+        let joined = (volumes.len() > 1).then(|| join(device, volumes, &media, bytes)).transpose()?;
+        let (media, tables) = (device.upload(&media)?, device.upload(&tables)?);
+        Ok(Some(Self { first: first.clone(), joined, media, tables, clearances }))
     }
 
-    pub fn media(&self) -> Media<'_> {
-        let (bytes, ranges) = match &self.joined {
-            Some([bytes, ranges]) => (bytes.view(), ranges.view().cast()),
-            None => (volume_of(&self.first).field.bytes(), volume_of(&self.first).ranges.view()),
-        };
-        let (media, tables, next_dense) = (self.media.view(), self.tables.view(), self.next_dense.view());
-        Media { media, bytes, ranges, tables, next_dense, smooths: self.smooths }
+    /// The kernels' form, for a frame's `nth` sample.
+    pub fn media(&self, nth: u32) -> Media<'_> {
+        Media {
+            media: self.media.view(),
+            bytes: self.joined.as_ref().map_or(self.first.bytes(), Buffer::view),
+            clearances: self.clearances.view(),
+            tables: self.tables.view(),
+            nudge: single(
+                [0.819_172_513, 0.671_043_607, 0.549_700_478].map(|step| NUDGE * (spread(nth, step) - 0.5)),
+            ),
+        }
     }
 }

@@ -5,6 +5,7 @@ use any3d_runtime::{Buffer, Device, Result};
 use any3d_view_kernels::canvas::Canvas;
 use any3d_view_kernels::veil::DrawVeil;
 
+use crate::frame::spread;
 use crate::media::MediaSet;
 use crate::pinhole::View;
 use crate::splats::{self, Binned};
@@ -46,11 +47,12 @@ impl Veil {
         self.media.is_some()
     }
 
-    /// Draws one sample, up to the canvas's depths.
-    pub fn draw(&mut self, device: &Device, view: &View, canvas: Canvas, turn: f32) -> Result<()> {
+    /// Draws a frame's `nth` sample, up to the canvas's depths.
+    pub fn draw(&mut self, device: &Device, view: &View, canvas: Canvas, nth: u32) -> Result<()> {
         let (lens, window, lists) = (view.lens(), view.whole(), Binned::lists(self.splats.as_ref()));
         let (veil, alphas, count) = (self.colors.out(), self.alphas.out(), window.indices());
-        match (self.media.as_ref().map(MediaSet::media), &self.splats) {
+        let turn = spread(nth, 0.618_033_989) as f32;
+        match (self.media.as_ref().map(|set| set.media(nth)), &self.splats) {
             (Some(haze), _) => device.map(
                 &KERNELS,
                 count,

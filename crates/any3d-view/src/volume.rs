@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use any3d_cloud::Transform;
 use any3d_primitives::{Reduction, reduce};
-use any3d_runtime::{Buffer, Device, Element, Error, In, Result};
-use any3d_view_kernels::volume::{DrawIsosurface, FindRanges, Grid, Placed, stored};
+use any3d_runtime::{Buffer, Device, Element, Error, In, Out, Result};
+use any3d_view_kernels::volume::{
+    DrawIsosurface, FindRanges, Grid, MarkBricks, Placed, Scale, SpreadClearances, stored,
+};
 
 use crate::frame::Pass;
 use crate::object::Content;
@@ -17,6 +19,9 @@ use crate::{KERNELS, Knot, Object, Style, check};
 
 const MAX_SIDE: usize = 1 << 16;
 const MAX_SAMPLES: usize = 1 << 35;
+/// Small bricks fit closely, but each frame goes through all of them.
+const MAX_BRICKS: usize = 1 << 17;
+const MIN_BRICK_BITS: u32 = 2;
 const BINS: usize = 256;
 /// The size of the sample that the histogram and the style come from.
 const SAMPLE: usize = 1 << 16;
@@ -192,9 +197,13 @@ impl Object {
             (from_indices.inverse().ok().filter(|back| is_in_range(back) && is_in_range(&placed)))
                 .ok_or_else(|| Error::argument("index_to_world", "must have spacings from 1e-15 to 1e15"))?;
         let (size, stored) = (field.size.map(|side| side as u32), field.values.stored());
-        let grid = Grid { size, stored, first_value: 0, first_brick: 0 };
+        let mut grid = Grid { size, stored, brick_bits: MIN_BRICK_BITS, first_value: 0, first_brick: 0 };
+        let count = |grid: &Grid| (0..3).map(|axis| grid.bricks(axis) as usize).product();
+        while count(&grid) > MAX_BRICKS {
+            grid.brick_bits += 1;
+        }
 
-        let bricks = (0..3).map(|axis| grid.bricks(axis) as usize).product();
+        let bricks = count(&grid);
         let mut ranges = device.allocate(bricks)?;
         device.map(&KERNELS, bricks, FindRanges { grid, bytes: field.bytes(), ranges: ranges.out() })?;
         let end = |reduction| {
@@ -225,6 +234,32 @@ impl Object {
 }
 
 impl Volume {
+    /// Writes how far each brick is from one with something to show. See [`MarkBricks`].
+    pub fn clear_bricks(&self, scale: Scale, next_dense: In<u32>, clearances: Out<u8>) -> Result<()> {
+        let (device, grid, len) = (self.ranges.device(), self.grid, self.ranges.len());
+        let (mut before, mut after) = (device.allocate(len)?, device.allocate(len)?);
+        device.map(
+            &KERNELS,
+            len,
+            MarkBricks { ranges: self.ranges.view(), scale, next_dense, clearances: before.out() },
+        )?;
+        device.map(
+            &KERNELS,
+            len,
+            SpreadClearances { grid, axis: 0, before: before.view(), after: after.out() },
+        )?;
+        device.map(
+            &KERNELS,
+            len,
+            SpreadClearances { grid, axis: 1, before: after.view(), after: before.out() },
+        )?;
+        device.map(
+            &KERNELS,
+            len,
+            SpreadClearances { grid, axis: 2, before: before.view(), after: clearances },
+        )
+    }
+
     /// The kernels' form, for a view in the object's frame and a step in cells.
     pub fn placed(&self, view: &View, step: f32) -> Placed {
         let to_indices = self.to_indices * view.from_camera;
@@ -240,13 +275,16 @@ impl Volume {
 impl Pass<'_> {
     pub fn isosurface(&self, volume: &Volume) -> Result<()> {
         let Some(window) = self.window(0.0) else { return Ok(()) };
+        let level = volume.field.stored(self.style.level) as f32;
+        let mut clearances = self.device.allocate(volume.ranges.len())?;
+        volume.clear_bricks(Scale { start: level, entries: 0.0 }, In::EMPTY, clearances.out())?;
         let kernel = DrawIsosurface {
             lens: self.view.lens(),
             window,
             placed: volume.placed(&self.view, SURFACE_STEPS[self.look.is_coarse as usize]),
             bytes: volume.field.bytes(),
-            ranges: volume.ranges.view(),
-            level: volume.field.stored(self.style.level) as f32,
+            clearances: clearances.view(),
+            level,
             paint: self.paint(),
             canvas: self.canvas,
         };

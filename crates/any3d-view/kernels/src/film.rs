@@ -4,7 +4,7 @@ use core::f32::consts::TAU;
 
 use any3d_device::linear::{Vec3, vec3};
 use any3d_device::math::{floor, fma, max, min, sin_cos};
-use any3d_device::{Divisor, In, MapKernel, Out, Vec4, arguments, entry_point, rolled};
+use any3d_device::{Divisor, In, MapKernel, Out, Vec4, arguments, entry_point, rolled, unroll};
 
 use crate::canvas::{Surface, depth_of, finish, pack_color, saturated};
 use crate::lens::{Lens, dither};
@@ -16,13 +16,13 @@ const TAPS: u32 = 8;
 const OCCLUSION_REACH: f32 = 0.1;
 /// The sine of the angle above a surface below which nothing hides, since faces lie off their smooth normals.
 const OCCLUSION_BIAS: f32 = 0.12;
-const OCCLUSION_STRENGTH: f32 = 1.5;
+const OCCLUSION_STRENGTH: f32 = 2.0;
 /// The cosine and the sine of the golden angle.
 const GOLDEN_TURN: [f32; 2] = [-0.737_368_9, 0.675_490_3];
 
 /// In eye-dome lighting, a steeper slope to a neighbour darkens no more.
 const STEEPEST: f32 = 10.0;
-const EYE_DOME_STRENGTH: f32 = 0.3;
+const EYE_DOME_STRENGTH: f32 = 0.42;
 
 /// A veil that hides less has no depth.
 const MIN_DEPTH_ALPHA: f32 = 0.5;
@@ -100,9 +100,14 @@ impl Develop<'_> {
     fn eye_dome(&self, pixel: [u32; 2], depth: f32) -> f32 {
         let reach = self.eye_dome_reach as i32;
         let scale = self.lens.focal[1] / (depth * reach as f32);
-        let rise =
-            |right, down| min(max(0.0, (depth - self.neighbour(pixel, right, down).1) * scale), STEEPEST);
-        let sum = rise(reach, 0) + rise(-reach, 0) + rise(0, reach) + rise(0, -reach);
+        let mut sum = 0.0;
+        unroll::<4>(
+            #[inline(always)]
+            |side| {
+                let [right, down] = [[reach, 0], [-reach, 0], [0, reach], [0, -reach]][side];
+                sum += min(max(0.0, (depth - self.neighbour(pixel, right, down).1) * scale), STEEPEST);
+            },
+        );
         1.0 / fma(0.25 * EYE_DOME_STRENGTH, sum, 1.0)
     }
 

@@ -96,10 +96,10 @@ pub(crate) fn pixels_between(low: f32, high: f32, ends: [f32; 2]) -> [u32; 2] {
     [after(low), after(high)]
 }
 
-/// The number of steps, each at most `step` long, that cover a length. It is from 1 to `most`.
+/// The number of steps, each at most `step` long, that cover a length. It is from 1 to 1024.
 #[inline(always)]
-pub(crate) fn steps_along(length: f32, step: f32, most: f32) -> f32 {
-    min(max(1.0, ceil(length / step)), most)
+pub(crate) fn steps_along(length: f32, step: f32) -> f32 {
+    min(max(1.0, ceil(length / step)), 1024.0)
 }
 
 /// A number from 0 to 1 that differs much between neighbours (Jimenez, 2014), and moves on by `turn`.

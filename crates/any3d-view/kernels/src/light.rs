@@ -8,11 +8,11 @@ use any3d_device::math::{fma, max, sqrt};
 use crate::canvas::saturated;
 
 // The direction toward each light, and its colour.
-const KEY: [Vec3; 2] = [vec3(-0.46, -0.6, -0.654), vec3(0.76, 0.73, 0.68)];
-const FILL: [Vec3; 2] = [vec3(0.76, 0.1, -0.642), vec3(0.17, 0.19, 0.23)];
-const RIM: [Vec3; 2] = [vec3(0.6, -0.56, 0.571), vec3(0.3, 0.33, 0.38)];
-const SKY: Vec3 = vec3(0.25, 0.26, 0.29);
-const GROUND: Vec3 = vec3(0.1, 0.09, 0.085);
+const KEY: [Vec3; 2] = [vec3(-0.54, -0.6, -0.59), vec3(0.9, 0.86, 0.79)];
+const FILL: [Vec3; 2] = [vec3(0.7, 0.16, -0.696), vec3(0.115, 0.13, 0.16)];
+const RIM: [Vec3; 2] = [vec3(0.68, -0.36, 0.639), vec3(0.34, 0.38, 0.45)];
+const SKY: Vec3 = vec3(0.15, 0.16, 0.185);
+const GROUND: Vec3 = vec3(0.06, 0.055, 0.05);
 
 #[inline(always)]
 fn squared<const TIMES: usize>(mut value: f32) -> f32 {
@@ -26,14 +26,14 @@ fn squared<const TIMES: usize>(mut value: f32) -> f32 {
 #[inline(always)]
 fn glint(normal: Vec3, toward_eye: Vec3) -> f32 {
     let broad = squared::<4>(saturated(normal.dot((KEY[0] + toward_eye).normalized())));
-    fma(0.14, squared::<3>(broad), 0.045 * broad)
+    fma(0.16, squared::<3>(broad), 0.05 * broad)
 }
 
 /// A surface's colour. `openness` is the share of the surroundings that it sees.
 #[inline(always)]
 pub(crate) fn on_surface(color: Vec3, normal: Vec3, toward_eye: Vec3, openness: f32) -> Vec3 {
     // Lights are large, so they reach a little way round.
-    let share = |toward: Vec3| max(0.0, fma(normal.dot(toward), 0.88, 0.12));
+    let share = |toward: Vec3| max(0.0, fma(normal.dot(toward), 0.94, 0.06));
     let light = GROUND
         .plus_scaled(SKY - GROUND, fma(normal.y, -0.5, 0.5))
         .plus_scaled(KEY[1], share(KEY[0]))

@@ -1,7 +1,7 @@
 //! A ray against the planes of a lattice.
 
 use any3d_device::linear::{Vec3, vec3};
-use any3d_device::math::{max, min};
+use any3d_device::math::fast_max;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Slabs {
@@ -10,14 +10,20 @@ pub(crate) struct Slabs {
     inverse: Vec3,
 }
 
+/// The smaller of two numbers, neither of which is NaN.
+#[inline(always)]
+pub(crate) fn fast_min(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
 #[inline(always)]
 pub(crate) fn least(vector: Vec3) -> f32 {
-    min(min(vector.x, vector.y), vector.z)
+    fast_min(fast_min(vector.x, vector.y), vector.z)
 }
 
 #[inline(always)]
 pub(crate) fn greatest(vector: Vec3) -> f32 {
-    max(max(vector.x, vector.y), vector.z)
+    fast_max(fast_max(vector.x, vector.y), vector.z)
 }
 
 /// A vector from a function of the axis.
@@ -48,13 +54,13 @@ impl Slabs {
     #[inline(always)]
     pub fn exits(&self, low: Vec3, high: Vec3) -> Vec3 {
         let (low, high) = ((low - self.origin).times(self.inverse), (high - self.origin).times(self.inverse));
-        vec3(max(low.x, high.x), max(low.y, high.y), max(low.z, high.z))
+        vec3(fast_max(low.x, high.x), fast_max(low.y, high.y), fast_max(low.z, high.z))
     }
 
     /// The same for where it enters.
     #[inline(always)]
     pub fn entries(&self, low: Vec3, high: Vec3) -> Vec3 {
         let (low, high) = ((low - self.origin).times(self.inverse), (high - self.origin).times(self.inverse));
-        vec3(min(low.x, high.x), min(low.y, high.y), min(low.z, high.z))
+        vec3(fast_min(low.x, high.x), fast_min(low.y, high.y), fast_min(low.z, high.z))
     }
 }

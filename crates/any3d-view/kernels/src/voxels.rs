@@ -4,8 +4,8 @@
 //! crosses the widest empty block around it at once. A slot names a voxel, which stands for its block.
 
 use any3d_device::linear::{Vec3, vec3};
-use any3d_device::math::{floor, max, min};
-use any3d_device::{In, MapKernel, Out, arguments, entry_point};
+use any3d_device::math::{max, min};
+use any3d_device::{In, MapKernel, Out, arguments, entry_point, unroll};
 
 use crate::canvas::{Canvas, saturated};
 use crate::lens::{Lens, Window};
@@ -167,16 +167,19 @@ impl DrawVoxels<'_> {
                 ray.exits(by_axis(|axis| low(axis) as f32), by_axis(|axis| (low(axis) + width) as f32));
             (distance, crossed) = (max(distance, least(exits)), axis_of(exits, least(exits)));
             // No rounding takes a cell backward, so the walk ends.
-            let next = |axis: usize| {
-                let reached = (floor(ray.at(distance).to_array()[axis]) as i32).min(self.extent[axis] - 1);
-                match (axis == crossed, ray.rises(axis)) {
-                    (true, true) => low(axis) + width,
-                    (true, false) => low(axis) - 1,
-                    (false, true) => reached.max(cell[axis]).min(low(axis) + width - 1),
-                    (false, false) => reached.min(cell[axis]).max(low(axis)),
-                }
-            };
-            let next = [next(0), next(1), next(2)];
+            let (reached, mut next) = (ray.at(distance).to_array(), cell);
+            unroll::<3>(
+                #[inline(always)]
+                |axis| {
+                    let reached = (reached[axis] as i32).min(self.extent[axis] - 1);
+                    next[axis] = match (axis == crossed, ray.rises(axis)) {
+                        (true, true) => low(axis) + width,
+                        (true, false) => low(axis) - 1,
+                        (false, true) => reached.max(cell[axis]).min(low(axis) + width - 1),
+                        (false, false) => reached.min(cell[axis]).max(low(axis)),
+                    };
+                },
+            );
             let is_inside = |axis: usize| (next[axis] as u32) < self.extent[axis] as u32;
             (is_inside(0) & is_inside(1) & is_inside(2)).then_some(())?;
             (level, cell) = (((difference(cell, next) | 1).ilog2() / LEVEL_BITS).min(self.top), next);

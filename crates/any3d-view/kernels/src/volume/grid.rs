@@ -1,14 +1,11 @@
 //! A grid's values, its bricks, and a ray's way through them.
 
 use any3d_device::linear::{Mat3, Vec3, vec3};
-use any3d_device::math::{fma, from_f16_bits, max, min};
+use any3d_device::math::{fast_max, fma, from_f16_bits, max};
 use any3d_device::{In, MapKernel, Out, arguments, entry_point};
 use bytemuck::{Pod, Zeroable};
 
-use crate::slabs::{Slabs, by_axis, greatest, least};
-
-/// The side of a brick in cells.
-pub const BRICK: u32 = 8;
+use crate::slabs::{Slabs, by_axis, fast_min, greatest, least};
 
 /// A grid's values start at a multiple of this many bytes.
 pub const ALIGNMENT: usize = 16;
@@ -31,7 +28,9 @@ arguments! {
         pub size: [u32; 3],
         /// One of [`stored`].
         pub stored: u32,
-        /// The start of its values, in units of [`ALIGNMENT`].
+        /// The side of a brick in cells is two to this power.
+ pub brick_bits: u32,
+/// The start of its values, in units of [`ALIGNMENT`].
         pub first_value: u32,
         /// The start of its bricks.
         pub first_brick: u32,
@@ -61,7 +60,7 @@ impl Grid {
     /// The number of bricks along an axis.
     #[inline(always)]
     pub fn bricks(&self, axis: usize) -> u32 {
-        self.size[axis].div_ceil(BRICK)
+        (self.size[axis] + (1 << self.brick_bits) - 1) >> self.brick_bits
     }
 
     /// The trilinear value at a place, and its gradient.
@@ -112,7 +111,8 @@ impl MapKernel for FindRanges<'_> {
     fn run(&self, brick: usize) {
         let (grid, line) = (&self.grid, brick as u32 / self.grid.bricks(0));
         let samples = |axis: usize, at: u32| {
-            (at * BRICK).saturating_sub(1) as usize..(at * BRICK + BRICK + 1).min(grid.size[axis]) as usize
+            let (first, end) = (at << grid.brick_bits, (at + 1) << grid.brick_bits);
+            first.saturating_sub(1) as usize..(end + 1).min(grid.size[axis]) as usize
         };
         let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
         for z in samples(2, line / grid.bricks(1)) {
@@ -144,12 +144,11 @@ arguments! {
     }
 }
 
-/// A part of a ray that lies in one brick, or outside the grid.
+/// A part of a ray: in one brick that has something to show, or else in empty space.
 pub(crate) struct Stretch {
     /// Past its start, and infinite after the grid.
     pub end: f32,
-    /// The brick's values. Outside, they are NaN.
-    pub range: [f32; 2],
+    pub shows: bool,
 }
 
 impl Placed {
@@ -166,25 +165,27 @@ impl Placed {
 
     /// The stretch that begins at a depth.
     #[inline(always)]
-    pub(crate) fn stretch(&self, ranges: In<[f32; 2]>, ray: &Slabs, step: f32, start: f32) -> Stretch {
+    pub(crate) fn stretch(&self, clearances: In<u8>, ray: &Slabs, step: f32, start: f32) -> Stretch {
         let (grid, low) = (&self.grid, vec3(-0.5, -0.5, -0.5));
         let high = by_axis(|axis| grid.size[axis] as f32 - 0.5);
         let (entry, exit) = (greatest(ray.entries(low, high)), least(ray.exits(low, high)));
         // A stretch starts on a brick's side, so a place just past that tells the brick.
-        let inside = start + max(max(1e-3 * step, 1e-6 * start), f32::MIN_POSITIVE);
+        let inside = start + fast_max(1e-6 * start, max(1e-3 * step, f32::MIN_POSITIVE));
         if !(entry <= inside && inside < exit) {
             return Stretch {
                 end: if inside < entry && entry < exit { entry } else { f32::INFINITY },
-                range: [f32::NAN; 2],
+                shows: false,
             };
         }
         let place = (ray.at(inside) - low).to_array();
-        let along = |axis: usize| (place[axis] as u32 / BRICK).min(grid.bricks(axis) - 1);
+        let along = |axis: usize| (place[axis] as u32 >> grid.brick_bits).min(grid.bricks(axis) - 1);
         let brick = [along(0), along(1), along(2)];
-        let corner = |more: u32| low + by_axis(|axis| ((brick[axis] + more) * BRICK) as f32);
         let index = grid.first_brick + (brick[2] * grid.bricks(1) + brick[1]) * grid.bricks(0) + brick[0];
-        let end = max(inside, min(exit, least(ray.exits(corner(0), corner(1)))));
-        Stretch { end, range: ranges.get(index as usize) }
+        let clearance = clearances.get(index as usize) as i32;
+        let corner =
+            |more: i32| low + by_axis(|axis| ((brick[axis] as i32 + more) << grid.brick_bits) as f32);
+        let end = least(ray.exits(corner(1 - clearance.max(1)), corner(clearance.max(1))));
+        Stretch { end: max(inside, fast_min(exit, end)), shows: clearance == 0 }
     }
 }
 

@@ -25,7 +25,7 @@ arguments! {
         /// Its values.
         pub bytes: In<'a, u8>,
         /// Its bricks.
-        pub ranges: In<'a, [f32; 2]>,
+        pub clearances: In<'a, u8>,
         /// As a stored value.
         pub level: f32,
         /// The surface's colour.
@@ -49,10 +49,10 @@ impl DrawIsosurface<'_> {
     fn bracket(&self, ray: &Slabs, far: f32) -> Option<(Probe, Probe)> {
         let (step, mut start) = (self.placed.step_along(ray), 0.0);
         while start < far {
-            let stretch = self.placed.stretch(self.ranges, ray, step, start);
+            let stretch = self.placed.stretch(self.clearances, ray, step, start);
             let end = min(stretch.end, far);
-            if stretch.range[0] < self.level && self.level <= stretch.range[1] {
-                let (steps, mut before) = (steps_along(end - start, step, 64.0), (start, f32::NAN));
+            if stretch.shows {
+                let (steps, mut before) = (steps_along(end - start, step), (start, f32::NAN));
                 for nth in 0..steps as u32 + 1 {
                     let after = self.probe(ray, fma(end - start, nth as f32 / steps, start));
                     if (before.1 < 0.0) != (after.1 < 0.0) && (after.1 - before.1).is_finite() {

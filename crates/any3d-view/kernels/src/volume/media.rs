@@ -1,7 +1,7 @@
 //! Volumes that glow and absorb, marched together so that they may overlap.
 
 use any3d_device::linear::{Vec3, vec3};
-use any3d_device::math::{exp, floor, fma, min};
+use any3d_device::math::{exp, fma, min};
 use any3d_device::{In, Vec4, arguments};
 use bytemuck::{Pod, Zeroable};
 
@@ -17,10 +17,28 @@ pub const TABLE: usize = 1024;
 pub const MAX_MEDIA: usize = 32;
 
 /// A ray ends with this much of its light left, which then counts as none.
-const MIN_LIGHT: f32 = 0.002;
+const MIN_LIGHT: f32 = 0.004;
 
 /// A sample that adds less to its pixel keeps the gradient of its own cell.
-const MIN_SMOOTHED_WEIGHT: f32 = 0.01;
+const MIN_SMOOTHED_WEIGHT: f32 = 0.005;
+
+arguments! {
+    /// From stored values to the entries of a table.
+    #[derive(Pod, Zeroable)]
+    pub struct Scale {
+        /// The value at the first entry.
+        pub start: f32,
+        /// The number of entries for each unit past that.
+        pub entries: f32,
+    }
+}
+
+impl Scale {
+    #[inline(always)]
+    pub(crate) fn entry(&self, value: f32) -> usize {
+        (fma(value - self.start, self.entries, 0.5) as u32).min(TABLE as u32 - 1) as usize
+    }
+}
 
 /// One volume.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -28,21 +46,12 @@ const MIN_SMOOTHED_WEIGHT: f32 = 0.01;
 pub struct Medium {
     /// Its grid.
     pub placed: Placed,
-    /// The stored value at its table's first entry.
-    pub start: f32,
-    /// The number of entries for each unit past that.
-    pub scale: f32,
+    /// That of its table.
+    pub scale: Scale,
     /// The change in value across a cell at which light shades it by half. Infinity leaves it unlit.
     pub relief: f32,
     /// Fills the struct.
-    pub unused: [f32; 2],
-}
-
-impl Medium {
-    #[inline(always)]
-    fn entry(&self, value: f32) -> usize {
-        (fma(value - self.start, self.scale, 0.5) as u32).min(TABLE as u32 - 1) as usize
-    }
+    pub unused: u32,
 }
 
 arguments! {
@@ -53,13 +62,11 @@ arguments! {
         /// Their values.
         pub bytes: In<'a, u8>,
         /// Their bricks.
-        pub ranges: In<'a, [f32; 2]>,
+        pub clearances: In<'a, u8>,
         /// For each a table of colours, and of optical depths for a unit of length.
         pub tables: In<'a, Vec4<f32>>,
-        /// For each entry, the first from there on in its table that is not clear.
-        pub next_dense: In<'a, u32>,
-        /// Whether gradients are smoothed, which takes a second sample.
-        pub smooths: bool,
+        /// How many cells away gradients are taken. Over the samples of a picture, that hides the edges of the cells.
+        pub nudge: Vec3,
     }
 }
 
@@ -72,11 +79,8 @@ impl Media<'_> {
             let medium = self.media.get(nth);
             let ray = medium.placed.ray(sight);
             let step = medium.placed.step_along(&ray);
-            let stretch = medium.placed.stretch(self.ranges, &ray, step, start);
-            let [low, high] = stretch.range;
-            if low <= high
-                && self.next_dense.get(nth * TABLE + medium.entry(low)) as usize <= medium.entry(high)
-            {
+            let stretch = medium.placed.stretch(self.clearances, &ray, step, start);
+            if stretch.shows {
                 (dense, least_step) = (dense | 1 << nth, min(least_step, step));
             }
             end = min(end, stretch.end);
@@ -91,17 +95,14 @@ impl Media<'_> {
         let Placed { grid, to_indices, eye, .. } = medium.placed;
         let place = eye.plus_scaled(to_indices * pixel.sight, depth);
         let (value, mut gradient) = grid.sample(self.bytes, place);
-        let Vec4([red, green, blue, density]) = self.tables.get(nth * TABLE + medium.entry(value));
+        let Vec4([red, green, blue, density]) = self.tables.get(nth * TABLE + medium.scale.entry(value));
         let (color, thickness) =
             (vec3(red, green, blue), if value.is_finite() { density * length } else { 0.0 });
         if thickness == 0.0 || medium.relief == f32::INFINITY {
             return (color, thickness);
         }
-        if self.smooths && thickness * pixel.light > MIN_SMOOTHED_WEIGHT {
-            // Over the samples of a picture, gradients from places nearby hide the edges of the cells.
-            let offset = |turns: f32| fma(pixel.dither * turns - floor(pixel.dither * turns), 1.5, -0.75);
-            let nearby = grid.sample(self.bytes, place + vec3(offset(7.0), offset(17.0), offset(41.0))).1;
-            gradient = (gradient * 0.25).plus_scaled(nearby, 0.75);
+        if self.nudge != Vec3::ZERO && thickness * pixel.light > MIN_SMOOTHED_WEIGHT {
+            gradient = grid.sample(self.bytes, place + self.nudge).1;
         }
         let (slope, normal) = (gradient.length(), to_indices.transposed_times(gradient).normalized());
         if !(normal.is_finite() && slope.is_finite()) {
@@ -123,7 +124,7 @@ impl Haze for Media<'_> {
                 continue;
             }
             pixel.reached = min(end, until);
-            let steps = steps_along(pixel.reached - start, step, 64.0);
+            let steps = steps_along(pixel.reached - start, step);
             let step = (pixel.reached - start) / steps;
             for nth in 0..steps as u32 {
                 let (depth, mut left) = (fma(nth as f32 + pixel.dither, step, start), dense);
