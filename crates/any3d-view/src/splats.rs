@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use any3d_device::Vec4;
-use any3d_runtime::{Backend, Buffer, Device, In, Result};
+use any3d_device::{Divisor, Vec4};
+use any3d_runtime::{Buffer, Device, In, Result};
 use any3d_splat::{Cameras, Colors, Depth, Images, Method, Projected, Renderer, RowBoxes, Scene, TileGrid};
-use any3d_view_kernels::veil::{JoinSplats, SPLAT_VECTORS, SplatLists};
+use any3d_view_kernels::splats::{JoinSplats, SPLAT_VECTORS, SplatLists, TILE};
 
 use crate::object::{Content, STRAY_SPLATS};
 use crate::pinhole::View;
@@ -175,7 +175,6 @@ pub(crate) struct Binned {
     splats: Buffer<Vec4<f32>>,
     starts: Buffer<u32>,
     rows: Buffer<u32>,
-    tile_bits: u32,
     across: u32,
 }
 
@@ -207,31 +206,28 @@ impl Binned {
             device.map(&KERNELS, object.len(), kernel)?;
             first += object.len();
         }
-        // Pixels cost a CPU more than sorting does.
-        let tile_bits = if device.info().backend == Backend::Cpu { 3 } else { 4 };
-        let grid = TileGrid { images: 1, size: view.size.map(|side| side.div_ceil(1 << tile_bits)) };
+        let grid = TileGrid { images: 1, size: view.size.map(|side| side.div_ceil(TILE)) };
         let boxes = RowBoxes {
             radii: radii.view(),
             centres: centres.view(),
             depths: depths.view(),
             images: In::EMPTY,
         };
-        let entries = grid.intersect(device, boxes, 1 << tile_bits, true)?;
+        let entries = grid.intersect(device, boxes, TILE, true)?;
         let starts = grid.starts(device, entries.keys.view())?;
-        Ok(Some(Self { splats, starts, rows: entries.rows, tile_bits, across: grid.size[0] }))
+        Ok(Some(Self { splats, starts, rows: entries.rows, across: grid.size[0] }))
     }
 
     pub fn lists(binned: Option<&Self>) -> SplatLists<'_> {
         match binned {
-            Some(&Self { ref splats, ref starts, ref rows, tile_bits, across }) => SplatLists {
+            Some(Self { splats, starts, rows, across }) => SplatLists {
                 splats: splats.view(),
                 starts: starts.view(),
                 rows: rows.view(),
-                tile_bits,
-                across,
+                across: Divisor::new(*across),
             },
             None => {
-                SplatLists { splats: In::EMPTY, starts: In::EMPTY, rows: In::EMPTY, tile_bits: 0, across: 0 }
+                SplatLists { splats: In::EMPTY, starts: In::EMPTY, rows: In::EMPTY, across: Divisor::new(1) }
             }
         }
     }

@@ -3,7 +3,8 @@
 use any3d_device::Vec4;
 use any3d_runtime::{Buffer, Device, Result};
 use any3d_view_kernels::canvas::Canvas;
-use any3d_view_kernels::veil::DrawVeil;
+use any3d_view_kernels::splats::BlendSplats;
+use any3d_view_kernels::veil::{self, MarchMedia};
 
 use crate::frame::spread;
 use crate::media::MediaSet;
@@ -49,21 +50,16 @@ impl Veil {
 
     /// Draws a frame's `nth` sample, up to the canvas's depths.
     pub fn draw(&mut self, device: &Device, view: &View, canvas: Canvas, nth: u32) -> Result<()> {
-        let (lens, window, lists) = (view.lens(), view.whole(), Binned::lists(self.splats.as_ref()));
-        let (veil, alphas, count) = (self.colors.out(), self.alphas.out(), window.indices());
-        let turn = spread(nth, 0.618_033_989) as f32;
-        match (self.media.as_ref().map(|set| set.media(nth)), &self.splats) {
-            (Some(haze), _) => device.map(
+        let lists = Binned::lists(self.splats.as_ref());
+        let veil = veil::Veil { colors: self.colors.out(), alphas: self.alphas.out() };
+        let Some(media) = self.media.as_ref().map(|set| set.media(nth)) else {
+            return device.groups(
                 &KERNELS,
-                count,
-                DrawVeil { lens, window, canvas, lists, haze, turn, veil, alphas },
-            ),
-            (None, Some(_)) => device.map(
-                &KERNELS,
-                count,
-                DrawVeil { lens, window, canvas, lists, haze: 0, turn, veil, alphas },
-            ),
-            (None, None) => Ok(()),
-        }
+                lists.starts.len(),
+                BlendSplats { height: view.size[1], canvas, lists, veil },
+            );
+        };
+        let (lens, window, turn) = (view.lens(), view.whole(), spread(nth, 0.618_033_989) as f32);
+        device.map(&KERNELS, window.indices(), MarchMedia { lens, window, canvas, lists, media, turn, veil })
     }
 }

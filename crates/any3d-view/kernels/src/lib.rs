@@ -16,6 +16,7 @@ pub mod mesh;
 pub mod paint;
 pub mod points;
 mod slabs;
+pub mod splats;
 pub mod survey;
 pub mod veil;
 pub mod volume;

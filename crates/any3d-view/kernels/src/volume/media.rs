@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Placed;
 use crate::lens::steps_along;
 use crate::light;
-use crate::veil::{Haze, Pixel};
+use crate::veil::Pixel;
 
 /// The number of entries in a transfer function's table.
 pub const TABLE: usize = 1024;
@@ -111,11 +111,10 @@ impl Media<'_> {
         let lit = light::on_medium(color, normal, pixel.toward_eye);
         (color.plus_scaled(lit - color, slope / (slope + medium.relief)), thickness)
     }
-}
 
-impl Haze for Media<'_> {
+    /// Adds all that lies before a depth, and has not been added.
     #[inline(always)]
-    fn advance(&self, pixel: &mut Pixel, until: f32) {
+    pub(crate) fn advance(&self, pixel: &mut Pixel, until: f32) {
         while pixel.reached < until {
             let start = pixel.reached;
             let (end, dense, step) = self.plan(pixel.sight, start);
