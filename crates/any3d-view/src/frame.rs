@@ -239,8 +239,10 @@ impl Frame {
             self.depths.device().download(self.depths.view().slice(place(rows.start)..place(rows.end)))?;
         let depth_at = |[x, y]: [u32; 2]| depths[place(y - rows.start) + x as usize];
         let nearby = rows.clone().flat_map(|row| around(x, width).map(move |column| [column, row]));
-        let nearest = (nearby.filter(|&pixel| depth_at(pixel) > 0.0))
-            .min_by_key(|&[column, row]| column.abs_diff(x).pow(2) + row.abs_diff(y).pow(2));
+        let away = |&[column, row]: &[u32; 2]| column.abs_diff(x).pow(2) + row.abs_diff(y).pow(2);
+        let nearest = nearby
+            .filter(|pixel| depth_at(*pixel) > 0.0 && away(pixel) <= PICK_REACH.pow(2))
+            .min_by_key(away);
         Ok(nearest.map(|pixel| self.view.point_at(pixel, depth_at(pixel).into())))
     }
 }

@@ -47,7 +47,7 @@ impl SplatMethod {
     }
 }
 
-/// Gaussians with spherical harmonics. One with a parameter that is not finite is not drawn.
+/// Gaussians with spherical harmonics. One whose shape or opacity is not finite is not drawn.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Splats {

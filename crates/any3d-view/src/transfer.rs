@@ -99,7 +99,7 @@ impl Transfer {
             (&THROUGHOUT[..], MEAN_DEPTH)
         };
         let is_reversed = !self.has_background && self.ends[0] > self.ends[1];
-        let peak = (depth / mean).min(MAX_DEPTH);
+        let peak = if mean > 0.0 { (depth / mean).min(MAX_DEPTH) } else { MAX_DEPTH };
         let shares = (0..ENTRIES).map(|entry| entry as f64 / (ENTRIES - 1) as f64);
         shares
             .map(|share| {

@@ -28,5 +28,6 @@ mod train_bilateral;
 mod train_ssim;
 mod train_updates;
 mod trainer;
+mod view;
 mod vocabulary;
 mod voxel;

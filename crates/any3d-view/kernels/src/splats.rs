@@ -65,6 +65,8 @@ impl MapKernel for JoinSplats<'_> {
         self.all_depths.set(row, depth);
         if wide > 0 || high > 0 {
             let ([xx, xy, yy], color) = (self.conics.get(index), self.colors.get(index));
+            // Else it would spoil the pixels in which it has no weight.
+            let color = if color.is_finite() { color } else { Vec3::ZERO };
             let vectors = self.splats.slice(SPLAT_VECTORS * row..SPLAT_VECTORS * (row + 1));
             vectors.set(0, Vec4([x, y, -0.5 * LOG2_E * xx, -LOG2_E * xy]));
             vectors
