@@ -5,8 +5,8 @@ const MAX_PIXELS = 3840 * 2400;
 /** What a moving frame may take beside the network's delay. */
 const BUDGET_MILLISECONDS = 36;
 const LEAST_PIXELS = 320 * 200;
-/** After so long without a move, the picture is refined. */
-const REST_MILLISECONDS = 140;
+/** The least and the most time without a move before a still frame. A slow one would hold up the next move. */
+const REST_MILLISECONDS = [140, 900];
 
 class Frames {
   camera = null;
@@ -26,6 +26,7 @@ class Frames {
   #movedAt = -Infinity;
   #askedAt = -Infinity;
   #movingPixels = 960 * 600;
+  #stillMilliseconds = 0;
   #delays = [];
 
   /** `onSent` is called when the server has taken some changes. */
@@ -80,7 +81,7 @@ class Frames {
     this.#isPulling = true;
     try {
       for (let pass = 0, isFinal = false; this.#isStale || !isFinal; ) {
-        const isMoving = performance.now() - this.#movedAt < REST_MILLISECONDS;
+        const isMoving = performance.now() - this.#movedAt < clamp(this.#stillMilliseconds, ...REST_MILLISECONDS);
         if (isMoving && !this.#isStale) {
           await pause(8);
           continue;
@@ -127,6 +128,7 @@ class Frames {
 
     this.#delays = [answeredAfter - render - encode, ...this.#delays.slice(0, 15)];
     if (pass === null) this.#adapt(size, performance.now() - start - Math.min(...this.#delays));
+    if (pass === 0) this.#stillMilliseconds = render + encode;
     if (!pass) showTimes(size, render, encode);
     return pass !== null && !more;
   }

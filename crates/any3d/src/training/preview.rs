@@ -27,6 +27,11 @@ impl Training {
     pub fn show_in(&mut self, viewer: &Viewer) {
         let id = viewer.add(Item::of_parts("Splats", Vec::new()));
         viewer.set_closable(false);
+        if self.options.settings.background != [0.0; 3] {
+            let mut look = viewer.look();
+            look.background = [self.options.settings.background; 2];
+            viewer.set_look(look);
+        }
         let mut preview =
             Preview { viewer: viewer.clone(), id, pace: Pace::new(), home: None, problem: String::new() };
         preview.update(self);

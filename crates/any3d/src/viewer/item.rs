@@ -67,8 +67,10 @@ impl Item {
             &|| Self::of_field(device, name, &formats::read_field(path)?),
             &|| Self::of_capture(device, name, &formats::read_capture(path)?),
         ];
+        // A folder holds splats or a capture.
+        let step = if path.is_dir() { readers.len() - 1 } else { 1 };
         let is_known = |found: &Result<Self>| !matches!(found, Err(Error::Format(error)) if error.kind() == ErrorKind::UnknownFormat);
-        let mut item = readers.iter().map(|read| read()).find(is_known).unwrap_or_else(|| {
+        let mut item = readers.iter().step_by(step).map(|read| read()).find(is_known).unwrap_or_else(|| {
             let known = "this is not splats (.ply, .splat, .spz, .sog), a scene (.gltf, .glb, .obj), a mesh or cloud \
                  (.ply, .stl, .pcd, .las, .laz, .xyz, .pts, .csv, .txt), a field (.nii, .nrrd, .npy, .vti, .vtk, \
                  .vtu, .vtm, .nvdb) or a capture (a folder with a COLMAP model or a transforms.json)";

@@ -25,6 +25,8 @@ mod pace;
 mod scene;
 mod shapes;
 mod stage;
+#[cfg(test)]
+mod tests;
 mod wire;
 
 pub use any3d_web::Listen;
