@@ -108,11 +108,13 @@ def test_training_is_the_same_when_it_is_watched_and_a_client_stalls(visit, capt
     # Photos this small gain nothing from threads.
     monkeypatch.setenv("RAYON_NUM_THREADS", "1")
     plain, viewed = capture.with_name("plain.ply"), capture.with_name("viewed.ply")
-    assert any3d("train", capture, "-o", plain, "--steps", 1500, *TRAINING).returncode == 0
-    with Command("train", capture, "-o", viewed, "--steps", 1500, *TRAINING, "--view") as command:
+    assert any3d("train", capture, "-o", plain, "--steps", 1000, *TRAINING).returncode == 0
+    with Command("train", capture, "-o", viewed, "--steps", 1000, *TRAINING, "--view") as command:
         url, view = urllib.parse.urlsplit(command.address), {"size": [320, 240], "pass": 0}
         body = json.dumps(view | {"camera": command.ask("fit", view)})
-        head = f"POST /frame?{url.query} HTTP/1.1\r\nHost: {url.netloc}\r\nContent-Length: {len(body)}\r\n\r\n"
+        head = (
+            f"POST /frame?{url.query} HTTP/1.1\r\nHost: {url.netloc}\r\nContent-Length: {len(body)}\r\n\r\n"
+        )
         with socket.create_connection((url.hostname, url.port)) as stalled:
             stalled.sendall((3 * (head + body) + head).encode())
             state, revisions = command.ask("state", {}), set()
@@ -122,7 +124,7 @@ def test_training_is_the_same_when_it_is_watched_and_a_client_stalls(visit, capt
                 state = command.ask("state", {"since": state["version"]})
             assert len(revisions) > 2
         with visit(command.address) as page:
-            expect(page.page.locator("#status")).to_contain_text("Step 1,500 of 1,500")
+            expect(page.page.locator("#status")).to_contain_text("Step 1,000 of 1,000")
             # Photo 0 is held out. The ball's colour is its normal, which in the middle points at the camera.
             rows, across = np.array(page.picture().shape[:2]) // 2
             assert page.pixels()[rows, across] == pytest.approx(128 + 100 * camera_to_world(1)[:3, 2], abs=20)

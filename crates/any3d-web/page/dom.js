@@ -34,7 +34,7 @@ function slider(label, { ends, limits = ends, isLogarithmic = false }, change) {
     range.value = share * range.max;
     range.ariaValueText = value;
     range.style.setProperty("--share", `${100 * share}%`);
-    if (document.activeElement !== box) box.value = value;
+    if (document.activeElement !== box) box.value = rounded(value, 6);
   }
   function give(value) {
     show(value);

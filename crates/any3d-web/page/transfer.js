@@ -61,7 +61,7 @@ function transferEditor(change) {
   const palette = menu("Palette", palettes, (name) => name && paint(PALETTES[name]));
   color.node.append(remove);
 
-  const shareOf = (value) => clamp((value - range[0]) / (range[1] - range[0]), 0, 1);
+  const shareOf = (value) => clamp((value - range[0]) / (range[1] - range[0]) || 0, 0, 1);
   const valueAt = (share) => range[0] + clamp(share, 0, 1) * (range[1] - range[0]);
 
   function draw() {
@@ -153,7 +153,9 @@ function transferEditor(change) {
   new ResizeObserver(draw).observe(canvas);
 
   function show(shown, field) {
-    [stops, range, histogram, chosen] = [shown, field.range, field.histogram, Math.min(chosen, shown.length - 1)];
+    ({ range, histogram } = field);
+    stops = shown.length > 0 ? shown : range.map((value) => ({ value, opacity: 0, color: "#ffffff" }));
+    chosen = Math.min(chosen, stops.length - 1);
     draw();
   }
   const below = element("div", { className: "rows" }, color.node, palette.node);
