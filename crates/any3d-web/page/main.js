@@ -11,7 +11,7 @@ function setCamera(camera) {
   frames.camera = camera;
   frames.redraw({ isMoving: true });
   drawAxes(camera);
-  upMenu.show(nameAmong(UPS, unit(camera.up), upMenu, "Found"));
+  upMenu.show(nameAmong(UPS, unit(camera.up), upMenu, "Estimated"));
 }
 
 /** Any other move ends it. */

@@ -57,7 +57,10 @@ impl Shared {
                 let like = like.map(|sight| sight.viewpoint);
                 json(wire::camera(&self.stage().fitted(&self.device, size_of(request)?, like)))
             }
-            "close" => json(self.tell(|stage| stage.is_closed |= stage.is_closable).into()),
+            "close" => {
+                self.tell(|stage| stage.is_closed |= stage.is_closable);
+                json(Value::Null)
+            }
             _ => Reply::not_found(),
         })
     }
