@@ -5,7 +5,8 @@ import math
 import pytest
 import torch
 
-from any3d import train
+from any3d import _native, train
+from any3d.train._tensors import call_on
 
 SETTINGS = 0.05, 0.9, 0.99, 1e-3
 
@@ -102,3 +103,11 @@ def test_bad_arguments_are_named_and_change_nothing(device):
     with pytest.raises(ValueError, match="`binoms` must have the shape"):
         train.compute_relocation(rest[1], means, rest[1], torch.ones(0, 0))
     assert torch.equal(param, before)
+
+
+def test_an_array_that_dlpack_marks_read_only_is_not_updated():
+    arrays = [tensor.numpy() for tensor in adam_state("cpu")]
+    arrays[0].flags.writeable = False
+    capsules = [array.__dlpack__(max_version=(1, 0)) for array in arrays]
+    with pytest.raises(ValueError, match="`param` is updated in place, so it cannot be read-only"):
+        _native.adam(call_on("param", torch.zeros(1)).queue, *capsules, None, *SETTINGS)

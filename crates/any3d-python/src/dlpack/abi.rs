@@ -121,6 +121,11 @@ pub struct Versioned {
     pub description: Description,
 }
 
+impl Versioned {
+    /// The flags of an array that must not be written, and of a copy, to which writing is in vain.
+    pub const READ_ONLY_OR_COPIED: u64 = 1 | 2;
+}
+
 /// What the two kinds of capsule have in common.
 pub trait Managed: Sized {
     /// The capsule's name, until a consumer takes it.

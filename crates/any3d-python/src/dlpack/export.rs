@@ -27,7 +27,7 @@ fn export<'py, M: Managed>(py: Python<'py>, array: &Array) -> PyResult<Bound<'py
     let shape: Vec<_> = array.shape.iter().map(|&side| side as i64).collect();
     let strides: Vec<_> = (1..=shape.len()).map(|next| shape[next..].iter().product()).collect();
     let description = Description {
-        data: with_exposed_provenance_mut(array.address() as usize),
+        data: with_exposed_provenance_mut(if shape.contains(&0) { 0 } else { array.address() as usize }),
         location: array.location,
         dimensions: shape.len() as i32,
         data_type: array.data_type,

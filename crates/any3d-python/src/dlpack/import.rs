@@ -17,23 +17,27 @@ pub struct Tensor<'a> {
     name: &'static str,
     address: u64,
     location: Location,
+    is_writable: bool,
     pub data_type: DataType,
     pub shape: Vec<usize>,
     capsule: PhantomData<&'a ()>,
 }
 
-fn description<'a>(capsule: &'a Bound<'_, PyCapsule>) -> PyResult<&'a Description> {
+/// The array in a capsule, and its flags.
+fn description<'a>(capsule: &'a Bound<'_, PyCapsule>) -> PyResult<(&'a Description, u64)> {
     if !capsule.is_valid_checked(Some(Versioned::NAME)) {
         // SAFETY: a capsule of this name holds this struct for as long as it lives.
-        return Ok(
-            &unsafe { capsule.pointer_checked(Some(Legacy::NAME))?.cast::<Legacy>().as_ref() }.description
-        );
+        let legacy = unsafe { capsule.pointer_checked(Some(Legacy::NAME))?.cast::<Legacy>().as_ref() };
+        return Ok((&legacy.description, 0));
     }
     let pointer = capsule.pointer_checked(Some(Versioned::NAME))?;
     // SAFETY: every version of the struct starts with its major version, and version 1 is `Versioned`.
     unsafe {
         match pointer.cast::<u32>().read() {
-            1 => Ok(&pointer.cast::<Versioned>().as_ref().description),
+            1 => {
+                let versioned = pointer.cast::<Versioned>().as_ref();
+                Ok((&versioned.description, versioned.flags))
+            }
             major => Err(PyTypeError::new_err(format!("DLPack version {major} is not supported"))),
         }
     }
@@ -42,7 +46,7 @@ fn description<'a>(capsule: &'a Bound<'_, PyCapsule>) -> PyResult<&'a Descriptio
 impl<'a> Tensor<'a> {
     /// The array as if it were dense, and its strides if it has any.
     fn describe(name: &'static str, capsule: &'a Bound<'_, PyCapsule>) -> Result<(Self, &'a [i64])> {
-        let &Description { data, location, dimensions, data_type, shape, strides, byte_offset } =
+        let (&Description { data, location, dimensions, data_type, shape, strides, byte_offset }, flags) =
             description(capsule)?;
         let per_axis = |numbers: *const i64| match numbers.is_null() || dimensions <= 0 {
             true => &[][..],
@@ -53,6 +57,7 @@ impl<'a> Tensor<'a> {
             name,
             address: data.expose_provenance() as u64 + byte_offset,
             location: location.plain(),
+            is_writable: flags & Versioned::READ_ONLY_OR_COPIED == 0,
             data_type,
             shape: per_axis(shape).iter().map(|&side| side as usize).collect(),
             capsule: PhantomData,
@@ -171,6 +176,9 @@ impl<'a> Tensor<'a> {
         arguments: &[&Tensor],
     ) -> Result<InPlace<'a, T>> {
         let len = self.elements::<T>(data_type, queue.location)?;
+        if !self.is_writable {
+            return Err(self.refusal("is updated in place, so it cannot be read-only".into()).into());
+        }
         if let Some(other) = arguments.iter().find(|other| other.name != self.name && self.overlaps(other)) {
             let problem = format!("is updated in place, so it cannot share memory with `{}`", other.name);
             return Err(self.refusal(problem).into());
