@@ -5,20 +5,35 @@
 use super::{Failure, Machine};
 use crate::{Backend, Problem};
 
+/// The vendor's library, what to install to get it, and the vendor's program that lists GPUs.
+fn software(backend: Backend, machine: &Machine) -> [&'static str; 3] {
+    match (backend == Backend::Cuda, machine.system32.is_some()) {
+        (true, false) => [
+            "driver library (libcuda)",
+            "NVIDIA's driver, version 520 or later (in a container, pass `--gpus all`)",
+            "nvidia-smi",
+        ],
+        (true, true) => {
+            ["driver library (nvcuda.dll)", "NVIDIA's driver, version 520 or later", "nvidia-smi"]
+        }
+        (false, false) => [
+            "HIP runtime library (libamdhip64)",
+            "ROCm's HIP runtime, version 6 or later (if it is installed, set ROCM_PATH to its folder)",
+            "rocminfo",
+        ],
+        (false, true) => [
+            "HIP runtime library (amdhip64_6.dll or amdhip64_7.dll)",
+            "AMD's current Adrenalin driver, or the HIP SDK, version 6 or later",
+            "hipInfo",
+        ],
+    }
+}
+
 /// `failure` is `None` if the driver works and lists nothing.
 pub(super) fn explain(backend: Backend, failure: Option<Failure>, machine: &Machine) -> Problem {
     let is_nvidia = backend == Backend::Cuda;
-    let (vendor, library, install) = if is_nvidia {
-        let container = "(in a container, pass `--gpus all`)";
-        ("NVIDIA", "driver library (libcuda)", format!("NVIDIA's driver, version 520 or later {container}"))
-    } else {
-        let elsewhere = "(if it is installed, set ROCM_PATH to its folder)";
-        (
-            "AMD",
-            "HIP runtime library (libamdhip64)",
-            format!("ROCm's HIP runtime, version 6 or later {elsewhere}"),
-        )
-    };
+    let (vendor, [library, install, lister]) =
+        (if is_nvidia { "NVIDIA" } else { "AMD" }, software(backend, machine));
     let gpu_present = machine.has_gpu(backend);
     let control = Machine::control_file(backend);
     let masks = machine.masks(backend);
@@ -64,7 +79,7 @@ pub(super) fn explain(backend: Backend, failure: Option<Failure>, machine: &Mach
         }
         None if gpu_present => (
             format!("the machine has an {vendor} GPU, but the {library} lists none"),
-            format!("Check that `{}` lists it", if is_nvidia { "nvidia-smi" } else { "rocminfo" }),
+            format!("Check that `{lister}` lists it"),
         ),
         None => (format!("the {library} finds no {vendor} GPU"), "Choose another device".into()),
     };
@@ -88,7 +103,8 @@ mod tests {
             std::fs::write(path, text).unwrap();
         }
         let variables = variables.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-        explain(backend, failure, &Machine { root: root.path().into(), variables })
+        let system32 = Some(root.path().join("System32")).filter(|folder| folder.exists());
+        explain(backend, failure, &Machine { root: root.path().into(), system32, variables })
     }
 
     const RADEON: [(&str, &str); 2] =
@@ -103,6 +119,18 @@ mod tests {
         );
         let nvidia = explained(Backend::Cuda, Some(Failure::NoLibrary(None)), &RADEON, &[]);
         assert!(!nvidia.gpu_present && nvidia.cause.contains("libcuda"), "{nvidia}");
+    }
+
+    #[test]
+    fn on_windows_a_display_driver_tells_of_a_card() {
+        let files = [("System32/atiadlxx.dll", "")];
+        let amd = explained(Backend::Hip, Some(Failure::NoLibrary(None)), &files, &[]);
+        assert!(
+            amd.gpu_present && amd.cause.contains("amdhip64_6.dll") && amd.cure.contains("Adrenalin"),
+            "{amd}"
+        );
+        assert!(explained(Backend::Hip, None, &files, &[]).cure.contains("hipInfo"));
+        assert!(!explained(Backend::Cuda, Some(Failure::NoLibrary(None)), &files, &[]).gpu_present);
     }
 
     #[test]

@@ -10,6 +10,8 @@ use crate::Backend;
 pub(super) struct Machine {
     /// The folder that holds `dev` and `sys`.
     pub root: PathBuf,
+    /// Windows' folder of system libraries, if this is Windows.
+    pub system32: Option<PathBuf>,
     pub variables: BTreeMap<String, String>,
 }
 
@@ -18,6 +20,9 @@ impl Machine {
         let text = |value: std::ffi::OsString| value.to_string_lossy().into_owned();
         Self {
             root: "/".into(),
+            system32: env::var_os("SystemRoot")
+                .filter(|_| cfg!(windows))
+                .map(|root| Path::new(&root).join("System32")),
             variables: env::vars_os().map(|(name, value)| (text(name), text(value))).collect(),
         }
     }
@@ -28,7 +33,10 @@ impl Machine {
     }
 
     pub fn has_kernel_driver(&self, backend: Backend) -> bool {
-        self.path(Self::control_file(backend)).exists()
+        // Windows has no such file, but each vendor's display driver brings a library to manage it.
+        let library = if backend == Backend::Cuda { "nvapi64.dll" } else { "atiadlxx.dll" };
+        let file = self.system32.as_ref().map(|folder| folder.join(library));
+        file.unwrap_or_else(|| self.path(Self::control_file(backend))).exists()
     }
 
     pub fn has_gpu(&self, backend: Backend) -> bool {

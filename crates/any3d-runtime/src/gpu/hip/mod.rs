@@ -26,15 +26,19 @@ macro_rules! call {
 pub(crate) fn report() -> Report {
     let api = Api::get()?;
     let (mut version, mut count) = (0, 0);
+    let none = || {
+        api.clear_error();
+        Ok(Vec::new())
+    };
     // SAFETY: the calls get valid pointers.
     unsafe {
         match (api.hipInit)(0) {
-            api::NO_DEVICE => return Ok(Vec::new()),
+            api::NO_DEVICE => return none(),
             status => api.check("hipInit", status)?,
         }
         call!(api, hipRuntimeGetVersion(&mut version))?;
         match (api.hipGetDeviceCount)(&mut count) {
-            api::NO_DEVICE => return Ok(Vec::new()),
+            api::NO_DEVICE => return none(),
             status => api.check("hipGetDeviceCount", status)?,
         }
     }
