@@ -8,6 +8,8 @@
 //! | `ANY3D_TARGETS` | The targets, separated by commas, or `none` for the CPU alone. |
 //! | `ANY3D_KERNEL_CACHE` | Where intermediate files and images go. The default is `any3d-kernels` in cargo's target folder. |
 //! | `ANY3D_PREBUILT` | A copy of the cache's `images` folder, whose images are taken instead of compiling. |
+//!
+//! A released crate has its own `images` folder, which is taken in the same way.
 
 mod bitcode;
 mod compile;
@@ -60,8 +62,10 @@ fn selected_targets() -> Result<Vec<Target>> {
 fn try_build(package: &str, folder: &str) -> Result<()> {
     let targets = selected_targets()?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    if let Some(prebuilt) = setting("ANY3D_PREBUILT") {
-        let images = Path::new(&prebuilt).join(package);
+    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    let released = || Some(root.join("images")).filter(|images| images.is_dir());
+    if let Some(images) = setting("ANY3D_PREBUILT").map(|all| Path::new(&all).join(package)).or_else(released)
+    {
         println!("cargo::rerun-if-changed={}", images.display());
         return images::embed(&images, &targets, &out);
     }
@@ -72,7 +76,7 @@ fn try_build(package: &str, folder: &str) -> Result<()> {
     let lock = fs::File::create(cache.join("lock"))?;
     lock.lock()?;
     if !targets.is_empty() {
-        let source = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join(folder);
+        let source = root.join(folder);
         compile::images(
             &bitcode::KernelCrate { package, source: &source, cache: &cache },
             &targets,

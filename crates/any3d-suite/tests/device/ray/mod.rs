@@ -7,9 +7,9 @@ mod points;
 mod round;
 mod watertight;
 
+use any3d::Device;
 use any3d::ray::{Bvh, Hits, Rays};
 use any3d::runtime::Backend;
-use any3d::Device;
 
 type Point = [f32; 3];
 
