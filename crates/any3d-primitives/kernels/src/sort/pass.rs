@@ -13,7 +13,6 @@ use crate::GroupScan;
 
 /// Larger tiles write longer runs, which is faster, but pass the budget of registers on AMD's waves of 64.
 const PER_LANE: usize = 12;
-const MAX_WAVES: u32 = RADIX / 32;
 
 /// The number of keys that a group takes.
 pub const TILE: usize = RADIX as usize * PER_LANE;
@@ -80,18 +79,25 @@ fn range(tile: u32, keys: usize) -> core::ops::Range<usize> {
     tile as usize * TILE..keys.min((tile as usize + 1) * TILE)
 }
 
+const fn shared_bytes<K>(wave_width: u32) -> usize {
+    TILE * (size_of::<K>() + 4)
+        + 4 * ((RADIX / wave_width + 1) * RADIX + 1) as usize
+        + 2 * GroupScan::<u32>::SHARED_BYTES
+}
+
 impl<K: SortKey> GroupKernel for SortPass<'_, K> {
     const LANES: u32 = RADIX;
     const REGISTERS: u32 = 80;
-    const SHARED_BYTES: usize = TILE * (size_of::<K>() + 4)
-        + 4 * ((MAX_WAVES + 1) * RADIX + 1) as usize
-        + 2 * GroupScan::<u32>::SHARED_BYTES;
+    const SHARED_BYTES: usize = shared_bytes::<K>(32);
+    // With no spare counters, two groups of 32-bit keys fit in the 64 KiB of an Instinct's compute unit.
+    const WAVE64_SHARED_BYTES: usize = shared_bytes::<K>(64);
 
     fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {
         let Some(all) = self.work_for(lane.group()) else { return };
         let (staged_keys, staged_values) = (shared.take::<K>(TILE as u32), shared.take::<u32>(TILE as u32));
-        let (wave_counts, moves) = (shared.take::<u32>(MAX_WAVES * RADIX), shared.take::<u32>(RADIX));
-        let (ticket, own, width) = (shared.take::<u32>(1), lane.index(), lane.wave_width());
+        let (own, width) = (lane.index(), lane.wave_width());
+        let (wave_counts, moves) = (shared.take::<u32>(RADIX / width * RADIX), shared.take::<u32>(RADIX));
+        let ticket = shared.take::<u32>(1);
         // Besides its keys, each lane looks after the digit of its own number.
         let own_counts = (0..RADIX / width).map(|wave| wave * RADIX + own);
         own_counts.clone().for_each(|counter| wave_counts.set(counter, 0));
