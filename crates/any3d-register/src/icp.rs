@@ -205,12 +205,20 @@ impl Icp {
             }
         };
         let mut matches = device.allocate(if index.is_some() { len } else { 0 })?;
+        let mut searches = device.allocate(matches.len())?;
         rounds.run(len, self.criteria(len), is_correlation, |state, sums| {
             if let Some((index, square)) = matching {
                 device.map(
                     &KERNELS,
                     len,
-                    Match { state, sources, tree: index.tree(), square, matches: matches.out() },
+                    Match {
+                        state,
+                        sources,
+                        tree: index.tree(),
+                        square,
+                        matches: matches.out(),
+                        searches: searches.out(),
+                    },
                 )?;
             }
             let groups = sums.groups();

@@ -5,7 +5,9 @@ use any3d_cloud_kernels::normals::Moments;
 use any3d_cloud_kernels::search::Query;
 use any3d_cloud_kernels::sum_kernel;
 use any3d_cloud_kernels::sums::Tiles;
-use any3d_device::{In, MapKernel, Out, arguments, entry_point};
+use any3d_device::linear::{Vec3, vec3};
+use any3d_device::math::sqrt;
+use any3d_device::{In, MapKernel, Out, Vec4, arguments, entry_point};
 
 use crate::state::State;
 
@@ -13,7 +15,7 @@ use crate::state::State;
 pub const UNMATCHED: u32 = 1 << 31;
 
 arguments! {
-    /// Finds the matches, each from where it was a round before.
+    /// Finds the matches that may have changed, each from where it was a round before.
     pub struct Match<'a> {
         /// One element.
         pub state: In<'a, State>,
@@ -25,6 +27,8 @@ arguments! {
         pub square: f32,
         /// For each source entry a position in the tree, or [`UNMATCHED`] with a node.
         pub matches: Out<'a, u32>,
+        /// For each, where it was at its last search, and a distance that no point but its match was within.
+        pub searches: Out<'a, Vec4<f32>>,
     }
 }
 
@@ -35,15 +39,28 @@ impl MapKernel for Match<'_> {
         if is_done != 0 {
             return;
         }
-        let start = match if steps == 0 { UNMATCHED | 1 } else { self.matches.get(position) } {
-            known @ ..UNMATCHED => self.tree.leaf_of(known),
-            node => node - UNMATCHED,
-        };
-        let query = Query { tree: self.tree, point: pose.apply(self.sources.get(position).point()), start };
-        self.matches.set(
-            position,
-            query.closest(Key::within(self.square)).map_or(UNMATCHED | start, |found| found.1),
-        );
+        let point = pose.apply(self.sources.get(position).point());
+        let old = if steps == 0 { UNMATCHED | 1 } else { self.matches.get(position) };
+        if steps > 0 && self.still_holds(old, point, self.searches.get(position)) {
+            return;
+        }
+        let start = if old < UNMATCHED { self.tree.leaf_of(old) } else { old - UNMATCHED };
+        let (found, others) = Query { tree: self.tree, point, start }.closest(Key::within(self.square));
+        self.matches.set(position, found.unwrap_or(UNMATCHED | start));
+        self.searches.set(position, Vec4([point.x, point.y, point.z, sqrt(others)]));
+    }
+}
+
+impl Match<'_> {
+    /// Whether a point has moved too little since its search for any other to have come as near as its match.
+    #[inline(always)]
+    fn still_holds(&self, old: u32, point: Vec3, Vec4([x, y, z, others]): Vec4<f32>) -> bool {
+        let is_matched = old < UNMATCHED;
+        let own = self.tree.entries.get(if is_matched { old as usize } else { 0 }).key(point).square();
+        let (moved, square) = (point - vec3(x, y, z), if is_matched { own } else { self.square });
+        // The margins cover rounding and underflow, so a search would give the same.
+        let reach = (sqrt(square) + sqrt(moved.dot(moved))) * 1.00001 + 1e-18;
+        (reach < others) & (!is_matched | (own < self.square))
     }
 }
 

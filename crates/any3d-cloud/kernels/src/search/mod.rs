@@ -7,6 +7,7 @@ pub mod limits;
 pub mod lists;
 mod nearest;
 
+use core::cell::Cell;
 use core::ops::ControlFlow;
 
 use any3d_device::linear::Vec3;
@@ -125,26 +126,36 @@ impl Query<'_> {
         count
     }
 
-    /// The lowest key below `bound` and its position, if there is one.
+    /// The position of the lowest key below `bound`, if there is one, and a square that no other point is nearer than.
     #[inline(always)]
-    pub fn closest(&self, mut bound: Key) -> Option<(Key, u32)> {
+    pub fn closest(&self, mut bound: Key) -> (Option<u32>, f32) {
         if !self.point.is_finite() {
-            return None;
+            return (None, 0.0);
         }
-        let key = |_, node: Node| node.key(self.point);
+        // The bits of a square, which order as it does.
+        let others = &Cell::new(f32::MAX.to_bits());
+        let pass_over = |key: Key| others.set(others.get().min(key.square().to_bits()));
+        let key_under = |bound: Key| {
+            move |_, node: Node| {
+                let key = node.key(self.point);
+                pass_over(if key < bound { Key::NEVER } else { key });
+                key
+            }
+        };
         let (mut walk, mut position, mut is_first) = (Walk::new(&self.tree, self.start), u32::MAX, true);
-        while let Some(leaf) = walk.next_leaf(&self.tree, bound, key) {
+        while let Some(leaf) = walk.next_leaf(&self.tree, bound, key_under(bound)) {
             // The entries past the leaf's own are points of the cloud too, so they do no harm.
             let entries = self.tree.leaf(leaf);
             for at in 0..LEAF {
-                let key = entries.get(at).key(self.point);
-                (bound, position) =
-                    if key < bound { (key, leaf.first + at as u32) } else { (bound, position) };
+                let (key, place) = (entries.get(at).key(self.point), leaf.first + at as u32);
+                let loser = if key < bound { bound } else { key };
+                pass_over(if place == position { Key::NEVER } else { loser });
+                (bound, position) = if key < bound { (key, place) } else { (bound, position) };
             }
             if core::mem::take(&mut is_first) {
-                walk.prune(&self.tree, bound, key);
+                walk.prune(&self.tree, bound, key_under(bound));
             }
         }
-        (position != u32::MAX).then_some((bound, position))
+        ((position != u32::MAX).then_some(position), f32::from_bits(others.get()))
     }
 }
