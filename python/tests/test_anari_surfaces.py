@@ -184,7 +184,7 @@ def test_emission_shows_and_only_thick_glass_bends_it(pynari):
     assert_allclose(pynari.draw({"surface": [floor]})["color"][..., 0], 10 + X / 2, atol=1e-4)
     for thickness, sign in [(0.0, 1), (1.0, -1)]:
         ball = physical_ball(pynari, metallic=0.0, roughness=0.0, transmission=1.0, thickness=thickness)
-        red = pynari.draw({"surface": [floor, ball]}, pixelSamples=64, bounces=4)["color"][6:10, :, 0]
+        red = pynari.draw({"surface": [floor, ball]}, pixelSamples=64)["color"][6:10, :, 0]
         assert sign * (red[:, 8:].mean() - red[:, :8].mean()) > 0.2
 
 

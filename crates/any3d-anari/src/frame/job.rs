@@ -7,8 +7,13 @@ use any3d_runtime::{Error, Result};
 
 use crate::schema::CHANNELS;
 use crate::stage::{Plan, Stage};
+use crate::status::Outcome;
 use crate::store::View;
+use crate::team::Turn;
 use crate::types::{Type, UNKNOWN};
+
+/// With fewer, glass is dark. barney's limit of one counts only diffuse bounces.
+const BOUNCES_WITH_GLASS: u32 = 8;
 
 /// It shares nothing with the application, which may go on changing objects.
 pub struct Job {
@@ -16,6 +21,7 @@ pub struct Job {
     pub plans: Vec<Plan>,
     pub camera: Camera,
     pub settings: Settings,
+    has_default_bounces: bool,
     pub samples: u32,
     pub accumulates: bool,
     pub size: [usize; 2],
@@ -71,6 +77,7 @@ impl Job {
             plans: Vec::new(),
             camera: camera(frame.required("camera")?)?,
             settings,
+            has_default_bounces: !renderer.has("bounces"),
             samples: count("pixelSamples") as u32,
             accumulates: frame.flag("accumulation"),
             size: [size[0] as usize, size[1] as usize],
@@ -78,6 +85,14 @@ impl Job {
             background: background(stage, renderer)?,
             denoiser: None,
         })
+    }
+
+    /// Raises the default number of bounces if any device of the team has glass.
+    pub fn allowing_for_glass(mut self, turn: &Turn) -> Outcome<Self> {
+        if turn.any(self.has_default_bounces && self.plans[0].has_glass())? {
+            self.settings.bounces = BOUNCES_WITH_GLASS;
+        }
+        Ok(self)
     }
 
     /// What its frame must record.

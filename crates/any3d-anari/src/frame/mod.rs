@@ -109,7 +109,7 @@ impl Film {
     pub fn render(&self, job: Outcome<Job>, turn: Turn) -> Outcome<u32> {
         turn.wait();
         let mut kept = lock(&self.picture);
-        let (earlier, job) = (kept.take(), turn.agree(job)?);
+        let (earlier, job) = (kept.take(), turn.agree(job)?.allowing_for_glass(&turn)?);
         let is_discarded = |done: u32| {
             let mut progress = lock(&self.progress);
             progress.share = done as f32 / job.samples as f32;

@@ -99,7 +99,8 @@ pub(super) fn subtypes() -> Vec<Subtype> {
     let denoise = flag("denoise", false, "whether to use Open Image Denoise, which must be installed");
     let renderer = [
         count("pixelSamples", 1.0, "the samples that each frame adds to a pixel").within(1.0, 1048576.0),
-        count("bounces", 1.0, "how often light may scatter besides at the first hit").within(0.0, 1024.0),
+        count("bounces", 1.0, "the scatterings after the first hit. Unless it is set, glass makes it 8")
+            .within(0.0, 1024.0),
         count("seed", 0.0, "sets all that is random"),
         typed("maxIndirect", &[FLOAT32], "the most radiance that a bounce adds to a sample").at_least(1e-6),
         amount("ambientColor", &[1.0; 3], "the colour of the light from all directions"),

@@ -43,6 +43,10 @@ impl Stage {
 }
 
 impl Plan {
+    pub fn has_glass(&self) -> bool {
+        self.layout.has_glass
+    }
+
     /// It is the very same scene as before, unless a recipe has changed on some device of the team.
     pub fn scene(&self, turn: &Turn) -> Outcome<Arc<Scene>> {
         let mut latest = lock(&self.latest);

@@ -19,6 +19,7 @@ use crate::types::{GROUP, INSTANCE, LIGHT, SURFACE, Type, VOLUME};
 struct Contents {
     group: Arc<Group>,
     lights: Vec<Light>,
+    has_glass: bool,
 }
 
 /// What an instance or a world comes to.
@@ -26,11 +27,14 @@ struct Contents {
 pub struct Layout {
     pub instances: Vec<Instance>,
     pub lights: Vec<Light>,
+    /// Whether a surface is clear.
+    pub has_glass: bool,
 }
 
 impl Layout {
-    fn add(&mut self, group: Arc<Group>, lights: &[Light], transform: Transform, id: u32) {
-        self.lights.extend(lights.iter().filter_map(|light| placed(light, &transform)));
+    fn add(&mut self, contents: &Contents, group: Arc<Group>, transform: Transform, id: u32) {
+        self.has_glass |= contents.has_glass;
+        self.lights.extend(contents.lights.iter().filter_map(|light| placed(light, &transform)));
         if !(group.surfaces().is_empty() && group.volumes.is_empty() && group.isosurfaces.is_empty()) {
             let mut instance = Instance::new(group, transform);
             instance.id = id;
@@ -117,12 +121,15 @@ impl Stage {
             for (_, own) in stage.listed(view, "light", LIGHT)? {
                 lights.extend(stage.light(own)?);
             }
+            let materials =
+                surfaces.iter().map(|own| &own.material).chain(isosurfaces.iter().map(|own| &own.material));
+            let has_glass = { materials }.any(|material| material.transmission.factor > 0.0);
             let mut group = match earlier {
                 Some(earlier) => earlier.group.updated(surfaces)?,
                 None => Group::new(&stage.device, surfaces)?,
             };
             (group.volumes, group.isosurfaces) = (volumes, isosurfaces);
-            Ok(Arc::new(Contents { group: group.into(), lights }))
+            Ok(Arc::new(Contents { group: group.into(), lights, has_glass }))
         })
     }
 
@@ -152,7 +159,7 @@ impl Stage {
                     values => with_attributes(&contents.group, values)?.into(),
                 };
             let id = ids.as_ref().map_or(view.integer("id").map_or(NO_ID, |id| id as u32), |ids| ids[place]);
-            layout.add(group, &contents.lights, transform, id);
+            layout.add(&contents, group, transform, id);
         }
         Ok(layout)
     }
@@ -168,6 +175,7 @@ impl Stage {
                 if view.kind() == GROUP { vec![] } else { stage.listed(view, "instance", INSTANCE)? }
             {
                 let own = stage.layout(own)?;
+                layout.has_glass |= own.has_glass;
                 layout.lights.extend_from_slice(&own.lights);
                 layout.instances.extend(own.instances.iter().cloned().map(|mut instance| {
                     instance.id = id_or(Some(instance.id.into()), place);
@@ -175,7 +183,7 @@ impl Stage {
                 }));
             }
             let contents = stage.contents(view)?;
-            layout.add(contents.group.clone(), &contents.lights, Transform::IDENTITY, NO_ID);
+            layout.add(&contents, contents.group.clone(), Transform::IDENTITY, NO_ID);
             Ok(Arc::new(layout))
         })
     }
