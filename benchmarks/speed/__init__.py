@@ -1,0 +1,1 @@
+"""The workloads of `run.py`. Each is a function from a `Bench` to its rows."""
