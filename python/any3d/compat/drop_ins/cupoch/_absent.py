@@ -7,7 +7,7 @@ from typing import NoReturn
 
 
 def _message(name: str) -> str:
-    return f"any3d's cupoch drop-in has no {name}: docs/cupoch.md lists what it covers"
+    return f"any3d's cupoch drop-in has no {name}: docs/switching.md lists what it covers"
 
 
 def names(owner: str, absent: str) -> Callable[[str], NoReturn]:
