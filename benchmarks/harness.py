@@ -117,7 +117,7 @@ class Report:
         self._whole = {"version": any3d.__version__, "device": vars(device), **facts, "rows": self._rows}
         print(f"any3d {any3d.__version__} on {device.id}, {device.name}\n")
         self._print(list(widths))
-        self._print(["-" * width for width in self._widths])
+        self._print(["-" * max(width, 3) for width in self._widths])
 
     def _print(self, cells: Sequence[str]) -> None:
         padded = map(str.ljust, [*cells, *[""] * len(self._widths)], self._widths)

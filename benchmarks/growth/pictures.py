@@ -70,8 +70,8 @@ def fog(device: str, voxels: int) -> Trial:
     return Trial(render, check, side**3)
 
 
-def viewed(ball: Any, size: int) -> Trial:
-    """The depths of a picture of the unit sphere must lie on it."""
+def viewed(ball: Any, size: int, holes: float = 0.0) -> Trial:
+    """The depths of a picture of the unit sphere must lie on it, but for a share of holes."""
 
     def capture() -> Any:
         viewer = any3d.Viewer()
@@ -86,9 +86,16 @@ def viewed(ball: Any, size: int) -> Trial:
         inner, beyond = slopes < 0.04, slopes > 0.08
         exact = (4 - np.sqrt(1 - 15 * slopes[inner])) / (1 + slopes[inner])
         wrong = np.mean(~(np.abs(found.depth[inner] - exact) < 0.02))
-        return f"{within('share of wrong depths', wrong, 0.01)}, {within('void', found.depth[beyond], 0)}"
+        depths = within("share of wrong depths", wrong, 0.01 + holes)
+        return f"{depths}, {within('void', found.depth[beyond], 0)}"
 
     return Trial(capture, check, size)
+
+
+def viewed_cloud(device: str, count: int) -> Trial:
+    # A point covers two pixels a side or more, and is no nearer than 3.
+    side = 2 * 3 * 2 * math.tan(math.radians(20)) / HEIGHT
+    return viewed(PointCloud(on_sphere(device, count)), count, math.exp(-count * side**2 / (4 * math.pi)))
 
 
 CASES = {
@@ -99,11 +106,6 @@ CASES = {
     ],
     "viewer": [
         Case("a mesh, added and drawn", "triangles", 2_000_000, lambda *given: viewed(*globe(*given))),
-        Case(
-            "a cloud, added and drawn",
-            "points",
-            10_000_000,
-            lambda device, count: viewed(PointCloud(on_sphere(device, count)), count),
-        ),
+        Case("a cloud, added and drawn", "points", 10_000_000, viewed_cloud),
     ],
 }

@@ -12,7 +12,7 @@ from any3d import fusion, image, stereo, tracking
 from speed.bench import Bench, Call, Peer, Row, installed
 
 VOXEL, TRUNCATION_VOXELS, MAX_DEPTH = 0.01, 4.0, 4.0
-OPEN3D = "Open3D's voxel block grid"
+OPEN3D = "Open3D's block grid"
 
 
 class Recording:
