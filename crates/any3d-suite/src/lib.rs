@@ -1,5 +1,8 @@
 //! What the device tests share: the devices to test, the kernels to cover, and the real data.
 
+pub mod vector;
+
+use std::fmt::Display;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -8,6 +11,11 @@ use any3d::runtime::{Backend, Device, Kernels, survey};
 
 /// The GPU images of the kernels that probe the vocabulary.
 pub static KERNELS: Kernels = any3d_runtime::include_kernels!();
+
+/// The device whose results the others must match.
+pub fn cpu() -> Device {
+    Device::open("cpu").unwrap()
+}
 
 /// The CPU first, then the simulator at both widths and every usable GPU.
 ///
@@ -26,6 +34,14 @@ pub fn devices() -> Vec<Device> {
         .chain(others)
         .map(|device| device.unwrap_or_else(|error| panic!("{error}")))
         .collect()
+}
+
+/// Checks that a call failed, with these words in its message.
+#[track_caller]
+pub fn assert_refused<T, E: Display>(result: Result<T, E>, words: &str) {
+    let Err(error) = result else { panic!("no error says {words:?}") };
+    let message = error.to_string();
+    assert!(message.contains(words), "{message:?} lacks {words:?}");
 }
 
 /// The name of each package of kernels that a build script in the workspace compiles for the GPUs.

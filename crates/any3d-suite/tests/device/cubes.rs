@@ -3,7 +3,7 @@
 use any3d::formats::{Mesh, Values, Volume};
 use any3d::surface::{ChannelLayout, Grid, Inside, MarchingCubes};
 use any3d::{Device, f16};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 use fastrand::Rng;
 
 use crate::meshes::{
@@ -207,7 +207,7 @@ fn scratch_takes_at_most_a_byte_a_voxel() {
 
 #[test]
 fn wrong_arguments_are_named() {
-    let device = Device::open("cpu").unwrap();
+    let device = cpu();
     let values = device.zeros::<f32>(16).unwrap();
     let grid = Grid::new(values.view(), [4, 2, 2]).unwrap();
     let two_channels = Grid::with_channels(values.view(), [2; 3], 2, ChannelLayout::Planar).unwrap();

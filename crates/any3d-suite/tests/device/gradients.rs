@@ -5,7 +5,7 @@ use any3d::runtime::In;
 use any3d::surface::{
     ChannelLayout, Grid, MarchingCubes, sample, sample_point_gradients, sample_value_gradients,
 };
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 use fastrand::Rng;
 
 const SIZE: [usize; 3] = [5, 4, 3];
@@ -55,7 +55,7 @@ fn check(
 
 #[test]
 fn vertices_with_respect_to_values() {
-    let (cpu, values) = (Device::open("cpu").unwrap(), random(60, 1));
+    let (cpu, values) = (cpu(), random(60, 1));
     for closed in [false, true] {
         let surface = MarchingCubes::at(0.1).closed(closed).edges(true);
         let vertices = |values: &[f32]| {
@@ -90,7 +90,7 @@ fn edges_of_another_grid_do_no_harm() {
 
 #[test]
 fn samples_with_respect_to_values_and_points() {
-    let (cpu, values) = (Device::open("cpu").unwrap(), random(120, 3));
+    let (cpu, values) = (cpu(), random(120, 3));
     let mut rng = Rng::with_seed(4);
     // Within cells and beyond the border, but clear of the kinks between cells.
     let mut point = |_| {

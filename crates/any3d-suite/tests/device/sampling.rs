@@ -3,7 +3,7 @@
 use any3d::Device;
 use any3d::runtime::Result;
 use any3d::surface::{ChannelLayout, Grid, GridValue, sample};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 use fastrand::Rng;
 
 use crate::meshes::points;
@@ -94,7 +94,7 @@ fn each_grid_of_a_batch_takes_its_share_of_the_points() {
 #[test]
 fn no_points_give_no_values_and_no_samples_an_error() {
     assert!(sample_everywhere(&[1.0_f32], |values| Grid::new(values, [1; 3]), &[]).is_empty());
-    let device = Device::open("cpu").unwrap();
+    let device = cpu();
     let (nothing, at) = (device.zeros::<f32>(0).unwrap(), device.zeros(1).unwrap());
     let error = sample(&device, &Grid::new(nothing.view(), [2, 0, 2]).unwrap(), at.view()).unwrap_err();
     assert!(error.to_string().starts_with("`grid` must have"), "{error}");

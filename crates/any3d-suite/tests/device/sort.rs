@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use any3d::Device;
 use any3d::primitives::{sort, sort_first};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 use fastrand::Rng;
 
 /// The indices of the keys in their sorted order.
@@ -86,7 +85,7 @@ fn only_as_many_keys_count_as_the_device_says() {
 
 #[test]
 fn wrong_arguments_are_named() {
-    let device = Device::open("cpu").unwrap();
+    let device = cpu();
     let keys = device.zeros::<u32>(4).unwrap();
     let refusal = |values, bits| sort(&device, keys.view(), values, bits).unwrap_err().to_string();
     assert!(refusal(Some(keys.view().slice(0..3)), 0..8).starts_with("`values` has 3 elements"));

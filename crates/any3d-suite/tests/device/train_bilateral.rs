@@ -1,8 +1,7 @@
 //! Bilateral grids, against sums over every point of a grid in `f64` and their finite differences.
 
-use any3d::Device;
 use any3d::train::{BilateralSlice, Positions, total_variation, total_variation_gradients};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use crate::train_updates::{assert_close, uniform};
 
@@ -122,7 +121,7 @@ fn a_pixel_without_a_grid_or_a_position_is_nan_and_has_no_gradient() {
 
 #[test]
 fn slicing_refuses_sizes_that_do_not_fit() {
-    let device = Device::open("cpu").unwrap();
+    let device = cpu();
     let (grids, colours) = (device.zeros(192).unwrap(), device.zeros(6).unwrap());
     let refusal = |size, width| {
         let positions = Positions::Raster { width, height: 1 };

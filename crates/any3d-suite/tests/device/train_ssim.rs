@@ -2,7 +2,7 @@
 
 use any3d::Device;
 use any3d::train::{Images, Layout, Padding, Ssim};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use crate::train_updates::{assert_close, uniform};
 
@@ -117,7 +117,7 @@ fn ssim_and_its_gradient_follow_the_definition_with_the_same_bits_in_every_layou
         let slope = |at| case.window(at).map(|(near, _)| rise(at, near)).sum::<f64>() / 2e-6;
         let gradients: Vec<_> = pixels.step_by(7).map(|at| -3.0 * slope(at) / terms).collect();
 
-        let cpu = Device::open("cpu").unwrap();
+        let cpu = cpu();
         let wanted = case.run(&cpu, [Planar; 3]);
         assert_close(&cpu, &wanted[0], &[mean], 1e-5);
         assert_close(&cpu, &wanted[1], &map, 1e-5);
@@ -132,7 +132,7 @@ fn ssim_and_its_gradient_follow_the_definition_with_the_same_bits_in_every_layou
 
 #[test]
 fn the_distance_is_a_mean_over_all_pixels_whatever_the_padding_and_the_weights() {
-    let (cpu, layouts) = (Device::open("cpu").unwrap(), [Layout::Interleaved; 3]);
+    let (cpu, layouts) = (cpu(), [Layout::Interleaved; 3]);
     for mut case in
         [Case::new([1, 3, 13, 35], Padding::Valid, false), Case::new([2, 1, 4, 9], Padding::Same, true)]
     {
@@ -166,7 +166,7 @@ fn ssim_of_no_images_is_nan_with_an_empty_gradient() {
 
 #[test]
 fn ssim_refuses_wrong_sizes() {
-    let device = Device::open("cpu").unwrap();
+    let device = cpu();
     let values = device.zeros(200).unwrap();
     let images = |shape| Images::new(values.view(), shape, Layout::Planar);
     assert!(images([1, 3, 10, 20]).unwrap_err().to_string().contains("has 200 values"));

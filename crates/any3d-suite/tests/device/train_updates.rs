@@ -2,7 +2,7 @@
 
 use any3d::Device;
 use any3d::train::{Adam, StoredShapes, adam_step, add_position_noise, relocate};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 const ADAM: Adam = Adam { learning_rate: 0.05, betas: [0.9, 0.99], epsilon: 1e-3 };
 
@@ -51,7 +51,7 @@ fn adam_steps_the_selected_rows_and_keeps_the_others() {
 
 #[test]
 fn adam_refuses_flags_that_do_not_divide_the_values() {
-    let device = Device::open("cpu").unwrap();
+    let device = cpu();
     let [mut values, gradients, mut first, mut second] = [(); 4].map(|()| device.zeros(10).unwrap());
     for flags in [0, 3] {
         let (flags, moments) = (device.zeros(flags).unwrap(), [first.out(), second.out()]);

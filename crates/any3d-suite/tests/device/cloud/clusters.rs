@@ -1,6 +1,6 @@
 use any3d::Device;
 use any3d::cloud::Index;
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use super::*;
 

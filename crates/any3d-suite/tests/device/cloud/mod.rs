@@ -17,10 +17,6 @@ pub fn upload(device: &Device, points: &[Point]) -> PointCloud {
     PointCloud::upload(device, points).unwrap()
 }
 
-pub fn cpu() -> Device {
-    Device::open("cpu").unwrap()
-}
-
 pub fn cube(count: usize, seed: u64) -> Vec<Point> {
     let mut rng = Rng::with_seed(seed);
     (0..count).map(|_| [(); 3].map(|()| rng.f32())).collect()
@@ -69,9 +65,3 @@ pub fn far_away(points: &[Point]) -> Vec<[f64; 3]> {
 
 /// A place in survey coordinates, where float32 has steps of half a metre.
 pub const SURVEY: [f64; 3] = [512_345.678, 5_012_345.678, 321.5];
-
-#[track_caller]
-pub fn refused<T: std::fmt::Debug>(result: any3d::runtime::Result<T>, words: &str) {
-    let message = result.unwrap_err().to_string();
-    assert!(message.contains(words), "{message}");
-}

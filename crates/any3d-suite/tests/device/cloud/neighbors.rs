@@ -1,6 +1,6 @@
 use any3d::Device;
 use any3d::cloud::{Index, PointCloud};
-use any3d_suite::devices;
+use any3d_suite::{assert_refused, cpu, devices};
 
 use super::*;
 
@@ -117,10 +117,10 @@ fn survey_coordinates_find_the_same_neighbors() {
 fn wrong_arguments_are_named() {
     let cloud = upload(&cpu(), &cube(9, 1));
     let index = Index::new(&cloud).unwrap();
-    refused(index.nearest(&cloud, 0, None), "`k` must be at least 1");
-    refused(index.nearest(&cloud, usize::MAX, None), "`k` is");
-    refused(index.nearest(&cloud, 1, Some(-1.0)), "`radius` must be positive");
-    refused(index.within(&cloud, f64::NAN), "`radius` must be positive");
+    assert_refused(index.nearest(&cloud, 0, None), "`k` must be at least 1");
+    assert_refused(index.nearest(&cloud, usize::MAX, None), "`k` is");
+    assert_refused(index.nearest(&cloud, 1, Some(-1.0)), "`radius` must be positive");
+    assert_refused(index.within(&cloud, f64::NAN), "`radius` must be positive");
     let elsewhere = upload(&Device::simulator(32, 1).unwrap(), &cube(9, 1));
-    refused(index.nearest(&elsewhere, 1, None), "`queries` is on another device");
+    assert_refused(index.nearest(&elsewhere, 1, None), "`queries` is on another device");
 }

@@ -1,11 +1,8 @@
 use any3d::cloud::{Index, Neighborhood, PointCloud};
-use any3d_suite::devices;
+use any3d_suite::vector::dot;
+use any3d_suite::{assert_refused, cpu, devices};
 
 use super::*;
-
-fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
-    (0..3).map(|axis| a[axis] * b[axis]).sum()
-}
 
 /// The least eigenvector of the covariance, by power iteration on its adjugate.
 fn least_axis(points: &[[f64; 3]]) -> [f64; 3] {
@@ -88,6 +85,6 @@ fn normals_face_a_direction_a_place_or_their_old_side() {
         assert_eq!(normals(cloud.with_normals_along([0.0, 0.0, 2.0])), [up; 3]);
         assert_eq!(normals(cloud.with_normals_toward([0.0; 3])), [down; 3]);
         assert_eq!(normals(cloud.with_estimated_normals(Neighborhood::nearest(3))), [up, up, down]);
-        refused(bare.with_normals_along([1.0; 3]), "has no normals");
+        assert_refused(bare.with_normals_along([1.0; 3]), "has no normals");
     }
 }

@@ -1,7 +1,7 @@
 //! Moving, bounding and selecting whole clouds.
 
 use any3d::cloud::{Aabb, Attribute, ElementType, PointCloud, Selection, Transform};
-use any3d_suite::devices;
+use any3d_suite::{assert_refused, cpu, devices};
 
 use super::*;
 
@@ -105,18 +105,21 @@ fn a_selection_takes_every_table_along() {
         assert_eq!(got.colors().unwrap().download().unwrap(), [colors[3], colors[0], colors[3]]);
         assert_eq!(got.attributes()[0].bytes().download().unwrap(), [3, 0, 0, 0, 3, 0]);
         assert_eq!(selection.inverted().unwrap().indices().download().unwrap(), [1, 2]);
-        refused(got.select(&selection), "is one among 4 points, but there are 3");
+        assert_refused(got.select(&selection), "is one among 4 points, but there are 3");
     }
 }
 
 #[test]
 fn wrong_tables_and_maps_are_refused() {
     let (device, cloud) = (cpu(), PointCloud::upload(&cpu(), &cube(4, 1)).unwrap());
-    refused(Selection::from_indices(device.upload(&[1, 4]).unwrap(), 4), "holds 4, but there are 4 points");
-    refused(cloud.clone().with_normals(Some(device.zeros(3).unwrap().into())), "`normals` has 3 rows");
-    refused(Attribute::new("odd", ElementType::F32, 2, device.zeros(12).unwrap()), "not rows of 2");
-    refused(cloud.every(0), "`stride`");
-    refused(cloud.transformed(&Transform::shift([f64::NAN; 3])), "must be finite");
-    refused(Transform::from_matrix([[1.0; 4]; 4]), "must end in the row");
-    refused(Transform::from_parts([[1.0; 3]; 3], [0.0; 3]).unwrap().inverse(), "has no inverse");
+    assert_refused(
+        Selection::from_indices(device.upload(&[1, 4]).unwrap(), 4),
+        "holds 4, but there are 4 points",
+    );
+    assert_refused(cloud.clone().with_normals(Some(device.zeros(3).unwrap().into())), "`normals` has 3 rows");
+    assert_refused(Attribute::new("odd", ElementType::F32, 2, device.zeros(12).unwrap()), "not rows of 2");
+    assert_refused(cloud.every(0), "`stride`");
+    assert_refused(cloud.transformed(&Transform::shift([f64::NAN; 3])), "must be finite");
+    assert_refused(Transform::from_matrix([[1.0; 4]; 4]), "must end in the row");
+    assert_refused(Transform::from_parts([[1.0; 3]; 3], [0.0; 3]).unwrap().inverse(), "has no inverse");
 }

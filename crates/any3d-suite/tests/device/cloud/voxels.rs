@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use any3d::cloud::{Attribute, ElementType, PointCloud};
-use any3d_suite::devices;
+use any3d_suite::{assert_refused, cpu, devices};
 use bytemuck::pod_read_unaligned;
 
 use super::*;
@@ -93,6 +93,6 @@ fn nothing_gives_nothing_and_wrong_sizes_an_error() {
         assert!(upload(&cpu(), points).voxel_down_sample(1.0).unwrap().is_empty());
     }
     let cloud = upload(&cpu(), &cube(9, 1));
-    refused(cloud.voxel_down_sample(0.0), "`voxel_size` must be positive");
-    refused(cloud.voxel_down_sample(1e-12), "makes over 2147483647 voxels");
+    assert_refused(cloud.voxel_down_sample(0.0), "`voxel_size` must be positive");
+    assert_refused(cloud.voxel_down_sample(1e-12), "makes over 2147483647 voxels");
 }

@@ -2,8 +2,9 @@
 
 use any3d::cloud::{Index, PointCloud};
 use any3d::runtime::{Device, Result};
+use any3d_suite::{assert_refused, cpu};
 
-use super::scene::{assert_refused, cpu, everywhere};
+use super::scene::everywhere;
 
 /// Whole numbers, so that distances are exact and ties and duplicates many. The third point has a NaN.
 fn lattice(len: usize, side: u16) -> Vec<[f32; 3]> {

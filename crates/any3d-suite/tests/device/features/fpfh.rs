@@ -4,8 +4,10 @@ use std::f64::consts::PI;
 
 use any3d::cloud::{Index, Neighborhood, PointCloud};
 use any3d::register::fpfh;
+use any3d_suite::vector::{cross, dot, minus, unit};
+use any3d_suite::{assert_refused, cpu};
 
-use super::scene::{Scene, assert_close, assert_refused, cpu, cross, dot, everywhere, minus, unit};
+use super::scene::{Scene, assert_close, everywhere};
 
 fn angles(scene: &Scene, a: usize, b: usize) -> [f64; 3] {
     if scene.points[a] == scene.points[b] {

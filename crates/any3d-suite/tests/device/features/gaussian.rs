@@ -1,8 +1,10 @@
 //! The Gaussian filter against its definition in float64.
 
 use any3d::cloud::{Index, Neighborhood, PointCloud};
+use any3d_suite::vector::{Vector, minus};
+use any3d_suite::{assert_refused, cpu};
 
-use super::scene::{FAR, Scene, Vector, assert_close, assert_refused, cpu, everywhere, minus, narrow};
+use super::scene::{FAR, Scene, assert_close, everywhere, narrow};
 
 const NEIGHBORHOOD: Neighborhood = Neighborhood::hybrid(0.2, 10);
 const SIGMA: f64 = 0.08;

@@ -3,8 +3,10 @@
 use any3d::cloud::{Index, PointCloud};
 use any3d::register::{Iss, iss_keypoints};
 use any3d::runtime::Result;
+use any3d_suite::vector::minus;
+use any3d_suite::{assert_refused, cpu};
 
-use super::scene::{Scene, assert_refused, cpu, everywhere, minus, principal_axes};
+use super::scene::{Scene, everywhere, principal_axes};
 
 fn keypoints(cloud: Result<PointCloud>, options: &Iss) -> Result<Vec<u32>> {
     iss_keypoints(&Index::new(&cloud?)?, options)?.indices().download()

@@ -2,8 +2,9 @@
 
 use any3d::register::{Features, match_features};
 use any3d::runtime::{Device, Result};
+use any3d_suite::{assert_refused, cpu};
 
-use super::scene::{assert_refused, cpu, everywhere};
+use super::scene::everywhere;
 
 /// Small whole numbers, so that distances are exact and ties many. The third row has a NaN.
 fn rows(len: usize, dimension: usize) -> Vec<Vec<f32>> {

@@ -4,8 +4,10 @@ use std::f64::consts::TAU;
 
 use any3d::cloud::PointCloud;
 use any3d::runtime::Result;
+use any3d_suite::vector::{Vector, dot, unit};
+use any3d_suite::{assert_refused, cpu};
 
-use super::scene::{Scene, Vector, assert_refused, cpu, dot, everywhere, narrow, unit};
+use super::scene::{Scene, everywhere, narrow};
 
 fn oriented(cloud: Result<PointCloud>, k: usize) -> Result<Vec<[f32; 3]>> {
     cloud?.with_consistent_normals(k)?.normals().map_or(Ok(Vec::new()), |normals| normals.download())

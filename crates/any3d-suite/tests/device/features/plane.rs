@@ -2,8 +2,10 @@
 
 use any3d::cloud::{PlaneSearch, PointCloud};
 use any3d::runtime::Result;
+use any3d_suite::vector::{dot, minus};
+use any3d_suite::{assert_refused, cpu};
 
-use super::scene::{FAR, Scene, assert_refused, cpu, dot, everywhere, minus, principal_axes};
+use super::scene::{FAR, Scene, everywhere, principal_axes};
 
 fn segmented(
     cloud: Result<PointCloud>,

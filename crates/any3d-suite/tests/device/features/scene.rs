@@ -6,24 +6,7 @@ use std::fmt::Debug;
 use any3d::cloud::PointCloud;
 use any3d::runtime::{Device, Result};
 use any3d_suite::devices;
-
-pub type Vector = [f64; 3];
-
-pub fn minus(a: Vector, b: Vector) -> Vector {
-    from_fn(|axis| a[axis] - b[axis])
-}
-
-pub fn dot(a: Vector, b: Vector) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-pub fn cross(a: Vector, b: Vector) -> Vector {
-    from_fn(|at| a[(at + 1) % 3] * b[(at + 2) % 3] - a[(at + 2) % 3] * b[(at + 1) % 3])
-}
-
-pub fn unit(a: Vector) -> Vector {
-    a.map(|value| value / dot(a, a).sqrt())
-}
+use any3d_suite::vector::{Vector, cross, dot, minus, unit};
 
 pub fn narrow(vectors: &[Vector]) -> Vec<[f32; 3]> {
     vectors.iter().map(|vector| vector.map(|value| value as f32)).collect()
@@ -126,16 +109,6 @@ pub fn everywhere<T: Debug>(work: impl Fn(&Device) -> Result<T>) -> T {
         assert!(format!("{result:?}") == format!("{on_cpu:?}"), "{device} differs from the CPU");
     }
     on_cpu
-}
-
-pub fn cpu() -> Device {
-    Device::open("cpu").unwrap()
-}
-
-#[track_caller]
-pub fn assert_refused<T: Debug>(result: Result<T>, words: &str) {
-    let message = result.unwrap_err().to_string();
-    assert!(message.contains(words), "{message}");
 }
 
 #[track_caller]

@@ -5,10 +5,10 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 use any3d::cloud::{Index, PointCloud};
 use any3d::register::shot;
 use any3d::runtime::Result;
+use any3d_suite::vector::{Vector, cross, dot, minus};
+use any3d_suite::{assert_refused, cpu};
 
-use super::scene::{
-    Scene, Vector, assert_close, assert_refused, cpu, cross, dot, everywhere, minus, principal_axes,
-};
+use super::scene::{Scene, assert_close, everywhere, principal_axes};
 
 fn described(cloud: Result<PointCloud>, radius: f64, count: Option<usize>) -> Result<Vec<f32>> {
     shot(&Index::new(&cloud?)?, radius, count)?.values().download()

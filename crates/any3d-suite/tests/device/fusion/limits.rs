@@ -6,7 +6,7 @@ use any3d::cloud::Transform;
 use any3d::fusion::{ColorMode, Integration, Pose, RayCast, Settings, TsdfVolume};
 use any3d::image::{Image, Intrinsics, Rgbd};
 use any3d::runtime::{Allocator, Error, Memory, Result};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use super::scene::*;
 

@@ -1,7 +1,8 @@
 use any3d::cloud::Transform;
 use any3d::fusion::{Pose, RayCast, TsdfVolume};
 use any3d::runtime::In;
-use any3d_suite::devices;
+use any3d_suite::vector::{dot, length, minus, unit};
+use any3d_suite::{cpu, devices};
 
 use super::scene::*;
 

@@ -4,6 +4,7 @@ use any3d::Device;
 use any3d::cloud::{PointCloud, Transform};
 use any3d::fusion::{ColorMode, Integration, Settings, TsdfVolume};
 use any3d::image::{Color, Image, Intrinsics, Rgbd};
+use any3d_suite::vector::{cross, dot, minus, unit};
 
 /// Neither side is a multiple of a tile.
 pub const CAMERA: Intrinsics = Intrinsics { width: 37, height: 35, fx: 60.0, fy: 61.0, cx: 18.2, cy: 16.9 };
@@ -11,30 +12,6 @@ pub const CENTRE: [f64; 3] = [0.013, -0.021, 0.008];
 pub const RADIUS: f64 = 0.3;
 pub const VOXEL: f64 = 0.05;
 pub const SIDES: [usize; 3] = [19, 20, 21];
-
-pub fn cpu() -> Device {
-    Device::open("cpu").unwrap()
-}
-
-pub fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
-    (0..3).map(|axis| a[axis] * b[axis]).sum()
-}
-
-pub fn minus(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
-    [0, 1, 2].map(|axis| a[axis] - b[axis])
-}
-
-pub fn length(vector: [f64; 3]) -> f64 {
-    dot(vector, vector).sqrt()
-}
-
-pub fn unit(vector: [f64; 3]) -> [f64; 3] {
-    vector.map(|part| part / length(vector))
-}
-
-pub fn cross(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
-    [1, 2, 0].map(|at| a[at] * b[(at + 1) % 3] - a[(at + 1) % 3] * b[at])
-}
 
 /// The pose of a camera that looks at the origin.
 pub fn looking_from(place: [f64; 3]) -> Transform {

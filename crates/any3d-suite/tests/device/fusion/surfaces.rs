@@ -2,6 +2,7 @@ use std::collections::HashSet;
 
 use any3d::fusion::TsdfVolume;
 use any3d_suite::devices;
+use any3d_suite::vector::{cross, dot, length, minus, unit};
 
 use super::scene::*;
 

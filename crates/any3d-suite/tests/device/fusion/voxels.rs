@@ -1,6 +1,7 @@
 use any3d::cloud::Transform;
 use any3d::fusion::{ColorMode, Settings, TsdfVolume};
 use any3d_suite::devices;
+use any3d_suite::vector::length;
 
 use super::scene::*;
 

@@ -6,9 +6,9 @@ use any3d::cloud::{PointCloud, Transform};
 use any3d::geometry::read_cloud;
 use any3d::register::{RegisterOptions, Registration, Status, register};
 use any3d_device::Random;
-use any3d_suite::data;
+use any3d_suite::{cpu, data};
 
-use super::scene::{FAR, assert_near, cpu, everywhere, motion, moved, potato, single};
+use super::scene::{FAR, assert_near, everywhere, motion, moved, potato, single};
 
 fn align(source: &[[f64; 3]], target: &[[f64; 3]], options: RegisterOptions) -> Registration {
     register(&single(&cpu(), source), &single(&cpu(), target), &options).unwrap()

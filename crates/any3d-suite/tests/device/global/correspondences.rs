@@ -4,8 +4,9 @@ use any3d::cloud::{Index, Neighborhood, PointCloud, Transform};
 use any3d::register::{FastGlobal, Ransac, Registration, Status, fpfh};
 use any3d::runtime::{Buffer, Device, Result};
 use any3d_device::Random;
+use any3d_suite::cpu;
 
-use super::scene::{FAR, assert_near, cpu, everywhere, motion, moved, potato, single};
+use super::scene::{FAR, assert_near, everywhere, motion, moved, potato, single};
 
 /// A source, a target and their pairs.
 type Problem = (Vec<[f64; 3]>, Vec<[f64; 3]>, Vec<[u32; 2]>);

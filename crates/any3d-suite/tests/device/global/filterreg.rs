@@ -3,8 +3,10 @@
 use any3d::cloud::{PointCloud, Transform};
 use any3d::register::{FilterReg, Status};
 use any3d_device::Random;
+use any3d_suite::cpu;
+use any3d_suite::vector::distance;
 
-use super::scene::{FAR, assert_near, cpu, distance, everywhere, motion, moved, potato, single};
+use super::scene::{FAR, assert_near, everywhere, motion, moved, potato, single};
 
 fn truth() -> Transform {
     motion(10.0, [1.0, 2.0, -1.0], [0.08, -0.05, 0.04])

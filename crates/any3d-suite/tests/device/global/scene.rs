@@ -5,6 +5,7 @@ use any3d::register::Registration;
 use any3d::runtime::Device;
 use any3d_device::Random;
 use any3d_suite::devices;
+use any3d_suite::vector::distance;
 
 /// A place in a national grid.
 pub const FAR: [f64; 3] = [500_000.0, 5_000_000.0, 300.0];
@@ -34,10 +35,6 @@ pub fn moved(points: &[[f64; 3]], by: Transform) -> Vec<[f64; 3]> {
 pub fn single(device: &Device, points: &[[f64; 3]]) -> PointCloud {
     let points: Vec<_> = points.iter().map(|point| point.map(|value| value as f32)).collect();
     PointCloud::upload(device, &points).unwrap()
-}
-
-pub fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
-    (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>().sqrt()
 }
 
 /// How far apart two poses take a place, and the degrees between them.
@@ -75,8 +72,4 @@ pub fn everywhere(work: impl Fn(&Device) -> Registration) -> Registration {
         assert_eq!(summary(&work(device)), summary(&on_cpu), "on {device}");
     }
     on_cpu
-}
-
-pub fn cpu() -> Device {
-    Device::open("cpu").unwrap()
 }

@@ -1,9 +1,9 @@
 use any3d::cloud::Transform;
 use any3d::register::{Icp, Method, Status};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use super::assert_near;
-use crate::cloud::{Point, cpu, cube, hills, upload};
+use crate::cloud::{Point, cube, hills, upload};
 
 #[test]
 fn no_pairs_leave_the_pose_as_it_was() {

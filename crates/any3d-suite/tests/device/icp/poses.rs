@@ -1,10 +1,10 @@
 use any3d::Device;
 use any3d::cloud::{Neighborhood, PointCloud, Transform};
 use any3d::register::{Icp, Loss, Method, Scale, Status, evaluate, kabsch};
-use any3d_suite::devices;
+use any3d_suite::{assert_refused, cpu, devices};
 
 use super::{apart, assert_near, pose};
-use crate::cloud::{Point, SURVEY, by_distance, cpu, cube, far_away, hills, refused, upload};
+use crate::cloud::{Point, SURVEY, by_distance, cube, far_away, hills, upload};
 
 const METHODS: [Method; 5] =
     [Method::PointToPoint, Method::PointToPlane, Method::Symmetric, Method::GENERALIZED, Method::COLORED];
@@ -155,12 +155,15 @@ fn kabsch_finds_any_turn_and_no_mirror() {
 #[test]
 fn wrong_arguments_are_named() {
     let cloud = upload(&cpu(), &cube(9, 1));
-    refused(Icp::new(0.0).align(&cloud, &cloud), "`max_distance` must be positive");
-    refused(Icp::new(1.0).method(Method::COLORED).align(&cloud, &cloud), "`source` has no colours");
-    refused(Icp::new(1.0).method(Method::Generalized { epsilon: 0.0 }).align(&cloud, &cloud), "`epsilon`");
-    refused(Icp::new(1.0).loss(Loss::Huber(-1.0)).align(&cloud, &cloud), "`loss_scale`");
-    refused(Icp::new(1.0).align_at_scales(&cloud, &cloud, &[]), "`scales`");
-    refused(kabsch(&cloud, &upload(&cpu(), &cube(8, 1))), "has 8 points, but the source has 9");
+    assert_refused(Icp::new(0.0).align(&cloud, &cloud), "`max_distance` must be positive");
+    assert_refused(Icp::new(1.0).method(Method::COLORED).align(&cloud, &cloud), "`source` has no colours");
+    assert_refused(
+        Icp::new(1.0).method(Method::Generalized { epsilon: 0.0 }).align(&cloud, &cloud),
+        "`epsilon`",
+    );
+    assert_refused(Icp::new(1.0).loss(Loss::Huber(-1.0)).align(&cloud, &cloud), "`loss_scale`");
+    assert_refused(Icp::new(1.0).align_at_scales(&cloud, &cloud, &[]), "`scales`");
+    assert_refused(kabsch(&cloud, &upload(&cpu(), &cube(8, 1))), "has 8 points, but the source has 9");
 }
 
 #[test]

@@ -1,10 +1,10 @@
 use any3d::cloud::Transform;
 use any3d::formats::{Positions, read_geometry};
 use any3d::register::{Icp, Method, Status};
-use any3d_suite::data;
+use any3d_suite::{cpu, data};
 
 use super::assert_near;
-use crate::cloud::{cpu, upload};
+use crate::cloud::upload;
 
 #[test]
 fn lidar_scans_land_on_their_known_pose() {

@@ -1,7 +1,7 @@
 use any3d::image::{Color, DepthEncoding, Intrinsics, Rgbd};
+use any3d_suite::{assert_refused, cpu};
 
 use super::Plain;
-use crate::cloud::{cpu, refused};
 
 fn row(values: &[f64]) -> Plain {
     Plain { shape: [values.len(), 1, 1], values: values.to_vec() }
@@ -50,10 +50,13 @@ fn halved_depths_keep_to_the_nearest_surface() {
 fn bad_depths_are_refused() {
     let [grey, rgb, wide] =
         [[2, 2, 1], [2, 2, 3], [3, 2, 1]].map(|shape| Plain::random(shape).upload(&cpu()));
-    refused(rgb.to_depth(DepthEncoding::TUM), "depth");
-    refused(grey.to_depth(DepthEncoding::SUN), "16-bit");
-    refused(grey.to_depth(DepthEncoding::scaled(0.0)), "depth_scale");
-    refused(grey.to_depth(DepthEncoding::TUM.max_depth(f64::NAN)), "max_depth");
-    refused(grey.disparity_to_depth(&Intrinsics::PRIME_SENSE, &Intrinsics::PRIME_SENSE, 0.1), "640 x 480");
-    refused(Rgbd::new(grey, Some(Color::Intensity(wide))), "3 x 2");
+    assert_refused(rgb.to_depth(DepthEncoding::TUM), "depth");
+    assert_refused(grey.to_depth(DepthEncoding::SUN), "16-bit");
+    assert_refused(grey.to_depth(DepthEncoding::scaled(0.0)), "depth_scale");
+    assert_refused(grey.to_depth(DepthEncoding::TUM.max_depth(f64::NAN)), "max_depth");
+    assert_refused(
+        grey.disparity_to_depth(&Intrinsics::PRIME_SENSE, &Intrinsics::PRIME_SENSE, 0.1),
+        "640 x 480",
+    );
+    assert_refused(Rgbd::new(grey, Some(Color::Intensity(wide))), "3 x 2");
 }

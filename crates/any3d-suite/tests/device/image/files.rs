@@ -1,10 +1,9 @@
 use any3d::cloud::Transform;
 use any3d::image::{AnyImage, DepthEncoding, Intrinsics, Projection};
 use any3d::image_files::*;
-use any3d_suite::data;
+use any3d_suite::{cpu, data};
 
 use super::Plain;
-use crate::cloud::cpu;
 
 #[test]
 fn depths_and_cameras_come_back_from_their_files() {

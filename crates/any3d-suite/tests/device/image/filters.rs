@@ -1,7 +1,7 @@
 use any3d::image::{Bilateral, Filter, Rgbd};
+use any3d_suite::{assert_refused, cpu};
 
 use super::Plain;
-use crate::cloud::{cpu, refused};
 
 /// Wide enough for the CPU's runs, in more than one group; then narrower than the filters; then empty.
 const SHAPES: [[usize; 3]; 4] = [[41, 7, 1], [27, 4, 3], [1, 2, 2], [0, 3, 1]];
@@ -94,12 +94,12 @@ fn pyramids_halve_with_or_without_a_blur() {
 #[test]
 fn bad_filters_are_refused() {
     let image = Plain::random([4, 4, 1]).upload(&cpu());
-    refused(image.filtered_by(&[0.5, 0.5], &[1.0]), "odd number");
-    refused(image.filtered_by(&[1.0], &[0.0; 131]), "up to 129");
-    refused(image.filtered_by(&[1.0], &[f32::NAN]), "down");
+    assert_refused(image.filtered_by(&[0.5, 0.5], &[1.0]), "odd number");
+    assert_refused(image.filtered_by(&[1.0], &[0.0; 131]), "up to 129");
+    assert_refused(image.filtered_by(&[1.0], &[f32::NAN]), "down");
     let filter = Bilateral { radius: 1, sigma_value: 1.0, sigma_space: 1.0 };
-    refused(image.bilateral(Bilateral { radius: 65, ..filter }), "limit is 64");
-    refused(image.bilateral(Bilateral { sigma_value: 0.0, ..filter }), "sigma_value");
-    refused(image.bilateral(Bilateral { sigma_space: f64::NAN, ..filter }), "sigma_space");
-    refused(image.pyramid(usize::MAX, true), "levels");
+    assert_refused(image.bilateral(Bilateral { radius: 65, ..filter }), "limit is 64");
+    assert_refused(image.bilateral(Bilateral { sigma_value: 0.0, ..filter }), "sigma_value");
+    assert_refused(image.bilateral(Bilateral { sigma_space: f64::NAN, ..filter }), "sigma_space");
+    assert_refused(image.pyramid(usize::MAX, true), "levels");
 }

@@ -1,10 +1,10 @@
 use any3d::Device;
 use any3d::cloud::Transform;
 use any3d::image::{Intrinsics, LaserScans, ShadowFilter, Slicing};
-use any3d_suite::devices;
+use any3d_suite::{assert_refused, cpu, devices};
 
 use super::{Plain, is_given_by};
-use crate::cloud::{cpu, cube, refused, upload};
+use crate::cloud::{cube, upload};
 
 const STEPS: usize = 60;
 const SHADOWS: ShadowFilter =
@@ -148,16 +148,16 @@ fn a_depth_image_gives_a_scan_from_right_to_left() {
 #[test]
 fn bad_scans_are_refused() {
     let (device, origin) = (cpu(), Transform::IDENTITY);
-    refused(LaserScans::new(&device, 0, 1, [0.0, 1.0]), "steps");
-    refused(LaserScans::new(&device, 1000, usize::MAX, [0.0, 1.0]), "2^28");
+    assert_refused(LaserScans::new(&device, 0, 1, [0.0, 1.0]), "steps");
+    assert_refused(LaserScans::new(&device, 1000, usize::MAX, [0.0, 1.0]), "2^28");
     let (mut scans, values) = (scans(&device), device.zeros(STEPS).unwrap());
-    refused(scans.push(values.view().slice(0..2), None, origin), "has 2 values");
-    refused(scans.push(values.view(), None, origin), "all scans or for none");
-    refused(scans.extend(&LaserScans::new(&device, 2, 1, [0.0, 1.0]).unwrap()), "2 beams");
-    refused(scans.within(2.0, 1.0), "min_range");
-    refused(scans.without_shadows(ShadowFilter { window: 1025, ..SHADOWS }), "window");
+    assert_refused(scans.push(values.view().slice(0..2), None, origin), "has 2 values");
+    assert_refused(scans.push(values.view(), None, origin), "all scans or for none");
+    assert_refused(scans.extend(&LaserScans::new(&device, 2, 1, [0.0, 1.0]).unwrap()), "2 beams");
+    assert_refused(scans.within(2.0, 1.0), "min_range");
+    assert_refused(scans.without_shadows(ShadowFilter { window: 1025, ..SHADOWS }), "window");
     let sliced = |slicing| LaserScans::from_cloud(&upload(&device, &[]), &origin, slicing);
-    refused(sliced(Slicing::new(1e-30, [0.0, 1.0])), "2^28");
-    refused(sliced(Slicing::new(0.1, [1.0, 1.0])), "heights");
-    refused(sliced(Slicing { angles: [0.0, 6.0], ..Slicing::new(0.1, [0.0, 1.0]) }), "from -pi to pi");
+    assert_refused(sliced(Slicing::new(1e-30, [0.0, 1.0])), "2^28");
+    assert_refused(sliced(Slicing::new(0.1, [1.0, 1.0])), "heights");
+    assert_refused(sliced(Slicing { angles: [0.0, 6.0], ..Slicing::new(0.1, [0.0, 1.0]) }), "from -pi to pi");
 }

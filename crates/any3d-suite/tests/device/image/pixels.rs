@@ -1,7 +1,7 @@
 use any3d::image::{Image, Weights};
+use any3d_suite::{assert_refused, cpu};
 
 use super::Plain;
-use crate::cloud::{cpu, refused};
 
 fn whole_numbers(shape: [usize; 3], end: f64) -> Plain {
     Plain::random(shape).map(|value| (value * end).floor())
@@ -53,10 +53,10 @@ fn conversions_round_and_saturate() {
 
 #[test]
 fn bad_images_are_refused() {
-    refused(Image::upload(&cpu(), &[0_u8; 5], 2, 2, 1), "has 5 samples");
-    refused(Image::upload(&cpu(), &[0_u8; 5], 1, 1, 5), "channels");
-    refused(Image::upload(&cpu(), &[0_u8; 5], usize::MAX, 2, 1), "2^28");
+    assert_refused(Image::upload(&cpu(), &[0_u8; 5], 2, 2, 1), "has 5 samples");
+    assert_refused(Image::upload(&cpu(), &[0_u8; 5], 1, 1, 5), "channels");
+    assert_refused(Image::upload(&cpu(), &[0_u8; 5], usize::MAX, 2, 1), "2^28");
     let image = Plain::random([2, 2, 1]).upload(&cpu());
-    refused(image.converted::<u8>(1e300, 0.0), "scale");
-    refused(image.clamped(1.0, f64::NAN), "min and max");
+    assert_refused(image.converted::<u8>(1e300, 0.0), "scale");
+    assert_refused(image.clamped(1.0, f64::NAN), "min and max");
 }

@@ -1,9 +1,9 @@
 use any3d::Device;
 use any3d::cloud::{Transform, Vectors};
 use any3d::image::{Color, Intrinsics, Projection, Rgbd};
+use any3d_suite::{assert_refused, cpu};
 
 use super::{Plain, is_given_by};
-use crate::cloud::{cpu, refused};
 
 const CAMERA: Intrinsics = Intrinsics { width: 13, height: 9, fx: 11.0, fy: 12.0, cx: 6.2, cy: 3.9 };
 
@@ -78,9 +78,9 @@ fn a_halved_camera_looks_between_the_pixels_that_it_merges() {
 #[test]
 fn bad_cameras_are_refused() {
     let (frame, usual) = (Rgbd::new(plane_with_holes().upload(&cpu()), None).unwrap(), Projection::default());
-    refused(frame.to_cloud(&Intrinsics::PRIME_SENSE, usual), "13 x 9");
-    refused(frame.to_cloud(&Intrinsics { fx: 0.0, ..CAMERA }, usual), "fx");
-    refused(frame.to_cloud(&Intrinsics { cy: f64::NAN, ..CAMERA }, usual), "cy");
-    refused(frame.to_cloud(&CAMERA, Projection { stride: 0, ..usual }), "stride");
+    assert_refused(frame.to_cloud(&Intrinsics::PRIME_SENSE, usual), "13 x 9");
+    assert_refused(frame.to_cloud(&Intrinsics { fx: 0.0, ..CAMERA }, usual), "fx");
+    assert_refused(frame.to_cloud(&Intrinsics { cy: f64::NAN, ..CAMERA }, usual), "cy");
+    assert_refused(frame.to_cloud(&CAMERA, Projection { stride: 0, ..usual }), "stride");
     assert_eq!(frame.to_cloud(&CAMERA, Projection { stride: usize::MAX, ..usual }).unwrap().len(), 1);
 }

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use any3d::cloud::{Aabb, Obb, Selection, Transform};
 use any3d::mesh::{TriangleMesh, shapes};
+use any3d_suite::{assert_refused, cpu};
 
+use super::FAR;
 use super::plain::Plain;
-use super::{FAR, assert_refused, cpu};
 
 /// Each face with three vertices of its own.
 fn soup(mesh: &Plain) -> Plain {

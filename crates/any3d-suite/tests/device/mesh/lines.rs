@@ -4,9 +4,11 @@ use any3d::Device;
 use any3d::cloud::{Aabb, Obb, PointCloud, Selection, Transform};
 use any3d::mesh::{LineSet, shapes};
 use any3d::runtime::Result;
+use any3d_suite::vector::{Vector, length, minus};
+use any3d_suite::{assert_refused, cpu};
 
-use super::plain::{Vector, fetch, length, minus};
-use super::{FAR, assert_near, assert_refused, cpu, everywhere};
+use super::plain::fetch;
+use super::{FAR, assert_near, everywhere};
 
 fn on_x(device: &Device, places: &[f32]) -> Result<PointCloud> {
     PointCloud::upload(device, &places.iter().map(|&x| [x, 0.0, 0.0]).collect::<Vec<_>>())

@@ -1,9 +1,11 @@
 //! Normals, areas, volume and edges.
 
 use any3d::mesh::TriangleMesh;
+use any3d_suite::cpu;
+use any3d_suite::vector::{Vector, dot, length, minus};
 
-use super::plain::{Plain, Vector, dot, length, minus, plus, times, unit};
-use super::{FAR, assert_near, cpu, everywhere};
+use super::plain::{Plain, plus, times, unit};
+use super::{FAR, assert_near, everywhere};
 
 fn summed_normals(mesh: &Plain) -> Vec<Vector> {
     let mut sums = vec![[0.0; 3]; mesh.points.len()];

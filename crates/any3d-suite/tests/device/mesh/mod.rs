@@ -14,13 +14,10 @@ use std::fmt::Debug;
 use any3d::Device;
 use any3d::runtime::Result;
 use any3d_suite::devices;
+use any3d_suite::vector::distance;
 
 /// A place as far from the origin as survey coordinates are.
 const FAR: [f64; 3] = [500_000.0, 5_000_000.0, 300.0];
-
-fn cpu() -> Device {
-    Device::open("cpu").unwrap()
-}
 
 /// The result of some work, which must print the same on every device. Floats print all their digits.
 #[track_caller]
@@ -37,18 +34,9 @@ fn everywhere<T: Debug>(work: impl Fn(&Device) -> Result<T>) -> T {
 }
 
 #[track_caller]
-fn assert_refused<T>(result: Result<T>, words: &str) {
-    let message = result.err().expect("it was accepted").to_string();
-    assert!(message.contains(words), "{message:?} lacks {words:?}");
-}
-
-#[track_caller]
 fn assert_near(got: &[[f64; 3]], wanted: &[[f64; 3]], tolerance: f64) {
     assert_eq!(got.len(), wanted.len());
     for (row, (got, wanted)) in got.iter().zip(wanted).enumerate() {
-        assert!(
-            plain::length(plain::minus(*got, *wanted)) <= tolerance,
-            "row {row} is {got:?}, not {wanted:?}"
-        );
+        assert!(distance(*got, *wanted) <= tolerance, "row {row} is {got:?}, not {wanted:?}");
     }
 }

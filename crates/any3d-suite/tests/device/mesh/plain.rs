@@ -8,29 +8,15 @@ use any3d::Device;
 use any3d::cloud::{PointCloud, Vectors};
 use any3d::mesh::{TriangleMesh, shapes};
 use any3d::runtime::Result;
-
-use super::cpu;
-
-pub type Vector = [f64; 3];
+use any3d_suite::cpu;
+use any3d_suite::vector::{Vector, length, minus};
 
 pub fn plus(a: Vector, b: Vector) -> Vector {
     from_fn(|at| a[at] + b[at])
 }
 
-pub fn minus(a: Vector, b: Vector) -> Vector {
-    from_fn(|at| a[at] - b[at])
-}
-
 pub fn times(a: Vector, factor: f64) -> Vector {
     a.map(|value| value * factor)
-}
-
-pub fn dot(a: Vector, b: Vector) -> f64 {
-    (0..3).map(|at| a[at] * b[at]).sum()
-}
-
-pub fn length(a: Vector) -> f64 {
-    dot(a, a).sqrt()
 }
 
 pub fn unit(a: Vector) -> Vector {

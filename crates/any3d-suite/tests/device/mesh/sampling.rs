@@ -2,9 +2,11 @@
 
 use any3d::cloud::MAX_POINTS;
 use any3d::mesh::Sampling;
+use any3d_suite::vector::minus;
+use any3d_suite::{assert_refused, cpu};
 
-use super::plain::{Plain, minus, unit};
-use super::{FAR, assert_near, assert_refused, cpu, everywhere};
+use super::plain::{Plain, unit};
+use super::{FAR, assert_near, everywhere};
 
 /// Right triangles at z = 0, 1, 2, ... with these areas. Normals and colours are linear in the position.
 fn floors(areas: &[f64]) -> Plain {

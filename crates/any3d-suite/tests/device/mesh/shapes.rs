@@ -5,9 +5,11 @@ use std::f64::consts::PI;
 
 use any3d::mesh::{TriangleMesh, shapes};
 use any3d::runtime::Result;
+use any3d_suite::vector::{dot, minus};
+use any3d_suite::{assert_refused, cpu};
 
-use super::plain::{Plain, dot, minus};
-use super::{assert_near, assert_refused, cpu};
+use super::assert_near;
+use super::plain::Plain;
 
 /// The number of sides that no other face runs along the other way. None may be run twice the same way.
 fn open_sides(mesh: &Plain) -> usize {

@@ -1,9 +1,11 @@
 //! Smoothing and sharpening.
 
 use any3d::mesh::{Scope, Smoothing};
+use any3d_suite::vector::{Vector, length, minus};
+use any3d_suite::{assert_refused, cpu};
 
-use super::plain::{Plain, Vector, length, minus, plus, times};
-use super::{FAR, assert_near, assert_refused, cpu};
+use super::plain::{Plain, plus, times};
+use super::{FAR, assert_near};
 
 #[derive(Clone, Copy)]
 enum Step {

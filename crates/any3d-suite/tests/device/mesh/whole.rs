@@ -2,9 +2,10 @@
 
 use any3d::cloud::{Attribute, ElementType, PointCloud, Transform};
 use any3d::mesh::{LineSet, Sampling, Smoothing, TriangleMesh};
+use any3d_suite::{assert_refused, cpu};
 
 use super::plain::{Plain, unit};
-use super::{FAR, assert_near, assert_refused, cpu, everywhere};
+use super::{FAR, assert_near, everywhere};
 
 #[test]
 fn faces_must_name_vertices_that_are_there() {

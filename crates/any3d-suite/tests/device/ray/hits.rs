@@ -1,6 +1,5 @@
-use any3d::Device;
 use any3d::ray::{Bvh, Rays, Shapes};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use super::{Found, Mesh, Point, agreed, cast, scatter, with_rays};
 
@@ -34,7 +33,7 @@ fn first_and_any_hits_equal_brute_force() {
 fn many_rays_on_a_large_mesh_equal_brute_force() {
     let (mesh, origins, directions) =
         (Mesh::soup(50_000, 4), scatter(70_000, 1.3, 5), scatter(70_000, 1.0, 6));
-    let bvh = mesh.bvh(&Device::open("cpu").unwrap());
+    let bvh = mesh.bvh(&cpu());
     let (all, last) =
         (cast(&bvh, &origins, &directions), cast(&bvh, &origins[69_900..], &directions[69_900..]));
     assert_eq!(all.distances[69_900..], last.distances);

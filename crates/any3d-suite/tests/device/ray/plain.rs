@@ -1,5 +1,7 @@
 //! Geometry in float64, by the textbook.
 
+use any3d_suite::vector::{cross, dot, length, minus};
+
 use super::{Found, Mesh, Point};
 
 pub type Exact = [f64; 3];
@@ -10,22 +12,6 @@ pub fn exact(point: Point) -> Exact {
 
 pub fn along(start: Exact, way: Exact, factor: f64) -> Exact {
     [0, 1, 2].map(|axis| start[axis] + factor * way[axis])
-}
-
-pub fn minus(a: Exact, b: Exact) -> Exact {
-    along(a, b, -1.0)
-}
-
-pub fn dot(a: Exact, b: Exact) -> f64 {
-    (0..3).map(|axis| a[axis] * b[axis]).sum()
-}
-
-pub fn cross(a: Exact, b: Exact) -> Exact {
-    [0, 1, 2].map(|axis| a[(axis + 1) % 3] * b[(axis + 2) % 3] - a[(axis + 2) % 3] * b[(axis + 1) % 3])
-}
-
-pub fn length(a: Exact) -> f64 {
-    dot(a, a).sqrt()
 }
 
 impl Mesh {

@@ -1,4 +1,6 @@
-use super::plain::{exact, length, minus};
+use any3d_suite::vector::{length, minus};
+
+use super::plain::exact;
 use super::{Mesh, Point, agreed, scatter};
 
 #[test]

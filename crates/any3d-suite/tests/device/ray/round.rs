@@ -1,8 +1,9 @@
 //! Spheres, cylinders, cones and capsules, against marching through their inequalities.
 
 use any3d::ray::{Bvh, Caps, Radii, Shape, Shapes};
+use any3d_suite::vector::{dot, length, minus};
 
-use super::plain::{Exact, along, dot, exact, length, minus};
+use super::plain::{Exact, along, exact};
 use super::{Point, agreed, cast, scatter};
 
 /// Whether a point is in the solid, and its share of the way along the axis.

@@ -1,6 +1,5 @@
-use any3d::Device;
 use any3d::formats::{Positions, read_geometry};
-use any3d_suite::data;
+use any3d_suite::{cpu, data};
 
 use super::{Found, Mesh, Point, agreed, cast, scatter};
 
@@ -46,7 +45,7 @@ fn no_ray_leaves_real_meshes() {
             }
         };
         let mesh = Mesh { vertices, faces: file.faces };
-        let bvh = mesh.bvh(&Device::open("cpu").unwrap());
+        let bvh = mesh.bvh(&cpu());
         let [low, high] = bvh.bounds().unwrap();
         let in_box =
             |share: Point| [0, 1, 2].map(|axis| low[axis] + (high[axis] - low[axis]) * (share[axis] + 0.5));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use any3d::cloud::Transform;
 use any3d::render::{Attribute, Image, Isosurface, Texture, Volume};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use super::fields::each_kind;
 use super::*;

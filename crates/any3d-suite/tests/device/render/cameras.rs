@@ -1,3 +1,5 @@
+use any3d_suite::cpu;
+
 use super::*;
 
 #[test]

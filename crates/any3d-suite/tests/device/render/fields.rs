@@ -2,6 +2,7 @@
 
 use any3d::cloud::Transform;
 use any3d::render::{AmrBlock, Brick, CellValues, Field, Isosurface, Samples, Tile};
+use any3d_suite::cpu;
 
 use super::*;
 

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use any3d::cloud::Transform;
 use any3d::ray::{Forest, Queue, Traversal, Wanted};
 use any3d::render::{Attribute, NO_ID, Rate};
+use any3d_suite::cpu;
 
 use super::agreement::still_life;
 use super::*;

@@ -2,6 +2,7 @@ use std::f32::consts::PI;
 
 use any3d::cloud::Transform;
 use any3d::render::{Geometry, Instance, Light, Material, Scene, Shape};
+use any3d_suite::cpu;
 
 use super::*;
 

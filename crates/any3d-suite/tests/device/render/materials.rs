@@ -1,4 +1,5 @@
 use any3d::render::{Affine, Attribute, Light, Material, Texture};
+use any3d_suite::cpu;
 
 use super::*;
 

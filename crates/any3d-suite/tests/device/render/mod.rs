@@ -30,10 +30,6 @@ const CHANNELS: &[Channel] = &[
     Channel::InstanceId,
 ];
 
-fn cpu() -> Device {
-    Device::open("cpu").unwrap()
-}
-
 /// The devices that take many samples in little time. An AMD GPU may be an emulated one.
 fn fast_devices() -> Vec<Device> {
     let is_fast = |device: &Device| matches!(device.info().backend, Backend::Cpu | Backend::Cuda);

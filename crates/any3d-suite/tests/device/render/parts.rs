@@ -5,7 +5,7 @@ use std::thread;
 
 use any3d::cloud::Transform;
 use any3d::render::{Attribute, Field, Image, Isosurface, Ranks, Samples, Texture, ThreadRank, Volume};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use super::agreement::{still_life, still_life_lights};
 use super::*;

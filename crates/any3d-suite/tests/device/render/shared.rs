@@ -1,7 +1,7 @@
 //! Devices that share a frame give one device's picture.
 
 use any3d::render::SharedFrame;
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use super::agreement::still_life;
 use super::*;

@@ -1,5 +1,6 @@
 use any3d::cloud::Transform;
 use any3d::render::{Affine, Attribute, Image, Rate, Texture, Wrap};
+use any3d_suite::cpu;
 
 use super::*;
 

@@ -4,9 +4,10 @@ use std::sync::Arc;
 use any3d::cloud::{Aabb, PointCloud, Selection};
 use any3d::mesh::shapes;
 use any3d::robot::Graph;
-use any3d_suite::devices;
+use any3d_suite::vector::distance;
+use any3d_suite::{assert_refused, cpu, devices};
 
-use super::{assert_refused, cpu, distance, listed};
+use super::listed;
 
 const CORNERS: [[f32; 2]; 4] = [[0.0, 0.0], [3.0, 0.0], [3.0, 4.0], [0.0, 4.0]];
 

@@ -5,9 +5,8 @@ use std::path::Path;
 use any3d::cloud::Transform;
 use any3d::formats;
 use any3d::robot::{KinematicChain, Purpose};
-use any3d_suite::{data, devices};
-
-use super::{assert_refused, cpu, distance};
+use any3d_suite::vector::distance;
+use any3d_suite::{assert_refused, cpu, data, devices};
 
 fn written(path: &Path, body: &str) -> formats::Result<KinematicChain> {
     fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -3,22 +3,11 @@ mod kinematics;
 mod paths;
 mod planner;
 
-use std::fmt::{Debug, Display};
-
-use any3d::Device;
 use any3d::robot::Graph;
-
-fn cpu() -> Device {
-    Device::open("cpu").unwrap()
-}
 
 /// Each edge with its weight.
 fn listed(graph: &Graph) -> Vec<([u32; 2], f32)> {
     graph.edges().download().unwrap().into_iter().zip(graph.weights().download().unwrap()).collect()
-}
-
-fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
-    (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>().sqrt()
 }
 
 /// Lowers distances until no edge can.
@@ -34,10 +23,4 @@ fn plain_distances(nodes: usize, edges: &[([u32; 2], f32)], start: usize) -> Vec
             return distances;
         }
     }
-}
-
-#[track_caller]
-fn assert_refused<T: Debug, E: Display>(result: Result<T, E>, words: &str) {
-    let message = result.unwrap_err().to_string();
-    assert!(message.contains(words), "{message}");
 }

@@ -2,9 +2,10 @@ use any3d::Device;
 use any3d::cloud::{Aabb, PointCloud};
 use any3d::robot::{Graph, Planner};
 use any3d::voxel::{Bodies, VoxelGrid};
-use any3d_suite::devices;
+use any3d_suite::vector::distance;
+use any3d_suite::{assert_refused, cpu, devices};
 
-use super::{assert_refused, cpu, distance, listed, plain_distances};
+use super::{listed, plain_distances};
 
 const RADIUS: f64 = 0.3;
 const REACH: f64 = 1.6;

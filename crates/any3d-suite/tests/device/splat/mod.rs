@@ -11,9 +11,8 @@ pub mod reference;
 mod room;
 mod run;
 
-use any3d::Device;
 use any3d::splat::Renderer;
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 use case::Case;
 use outcome::Outcome;
 
@@ -48,5 +47,5 @@ fn check(label: &str, case: &Case) -> Outcome {
 
 /// For the lenses that the reference lacks. The Python tests compare the CPU with one that has them.
 fn check_against_cpu(label: &str, case: &Case) {
-    check_against(label, case, case.run(&Device::open("cpu").unwrap()).unwrap());
+    check_against(label, case, case.run(&cpu()).unwrap());
 }

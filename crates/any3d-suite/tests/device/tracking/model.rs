@@ -1,15 +1,10 @@
-use any3d::Device;
 use any3d::cloud::Transform;
 use any3d::fusion::{ColorMode, Settings, TsdfVolume};
 use any3d::tracking::{KinectFusion, Odometry, Status, Term};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use super::assert_near;
 use super::room::{HALF, Shot, at_wall, camera, pose};
-
-fn cpu() -> Device {
-    Device::open("cpu").unwrap()
-}
 
 fn tracker(term: Term) -> KinectFusion {
     let volume = TsdfVolume::scalable(&cpu(), Settings::new(0.02, 0.08).color(ColorMode::Gray)).unwrap();

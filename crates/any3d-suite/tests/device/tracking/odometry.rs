@@ -1,10 +1,9 @@
 use std::array::from_fn;
 
-use any3d::Device;
 use any3d::cloud::Transform;
 use any3d::image::{Intrinsics, Rgbd};
 use any3d::tracking::{Alignment, Odometry, Prior, Status, Term, Weights};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use super::room::{Shot, at_wall, camera, pose};
 use super::{apart, assert_near};
@@ -17,7 +16,7 @@ fn shot(pose: &Transform) -> Shot {
 }
 
 fn align(options: &Odometry, source: &Shot, target: &Shot, initial: &Transform) -> Alignment {
-    let cpu = Device::open("cpu").unwrap();
+    let cpu = cpu();
     options.align(&source.upload(&cpu), &target.upload(&cpu), &source.camera, initial).unwrap()
 }
 
@@ -120,7 +119,7 @@ fn frames_without_depth_or_likeness_are_reported() {
 
 #[test]
 fn bad_arguments_are_named() {
-    let cpu = Device::open("cpu").unwrap();
+    let cpu = cpu();
     let [frame, small] = [32, 16].map(|width| Shot::new(camera(width), &STILL).upload(&cpu));
     let plain = Rgbd::new(frame.depth().clone(), None).unwrap();
     let mirror =

@@ -1,9 +1,9 @@
+use any3d::Recording;
 use any3d::cloud::Transform;
 use any3d::fusion::{Settings, TsdfVolume};
 use any3d::image::{Intrinsics, Rgbd};
 use any3d::tracking::{KinectFusion, Odometry, Status, Term, Weights};
-use any3d::{Device, Recording};
-use any3d_suite::data;
+use any3d_suite::{cpu, data};
 
 use super::apart;
 
@@ -15,7 +15,7 @@ struct Walk {
 
 impl Walk {
     fn read(name: &str) -> Option<Self> {
-        let (recording, cpu) = (Recording::open(data(name)?).unwrap(), Device::open("cpu").unwrap());
+        let (recording, cpu) = (Recording::open(data(name)?).unwrap(), cpu());
         let frames =
             recording.sequence.frames.iter().map(|files| recording.read(&cpu, files).unwrap()).collect();
         let poses = recording.poses().unwrap().into_iter().map(Option::unwrap).collect();

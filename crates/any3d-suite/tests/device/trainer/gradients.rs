@@ -2,12 +2,12 @@
 
 use any3d::train::Method::{Gaussians, Surfels, Unscented};
 use any3d::train::{Lens, Strategy};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
+use super::METHODS;
 use super::groups::{GROUPS, filled, group, widened};
 use super::recipe::{self, Expected};
 use super::setup::{GRID_POINTS, Setup, Shot};
-use super::{METHODS, cpu};
 use crate::splat::outcome::assert_near;
 
 /// More than one tile of a table.

@@ -1,11 +1,11 @@
 //! The default strategy's refinement, against its rules.
 
 use any3d::train::{Snapshot, Strategy};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use super::groups::{offset_in_scales, row};
 use super::setup::{EXTENT, Setup, offspring};
-use super::{assert_standard_normal, cpu, logit};
+use super::{assert_standard_normal, logit};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Fate {

@@ -1,11 +1,11 @@
 //! MCMC's refinement and its noise, against the paper's formulas.
 
 use any3d::train::{Snapshot, Strategy};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use super::groups::{offset_in_scales, row};
 use super::setup::{EXTENT, Setup, offspring};
-use super::{assert_standard_normal, cpu, logit, sigmoid};
+use super::{assert_standard_normal, logit, sigmoid};
 
 const REFINING_STEP: u32 = 1100;
 

@@ -13,14 +13,9 @@ mod score;
 mod setup;
 mod start;
 
-use any3d::Device;
 use any3d::train::Method;
 
 const METHODS: [Method; 3] = [Method::Gaussians, Method::Surfels, Method::Unscented];
-
-fn cpu() -> Device {
-    Device::open("cpu").unwrap()
-}
 
 /// On one thread the CPU's float sums have a fixed order, so that runs can be compared bit for bit.
 fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {

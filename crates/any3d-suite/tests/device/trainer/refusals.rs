@@ -2,8 +2,8 @@
 
 use any3d::runtime::Result;
 use any3d::train::{Lens, Method, Photo, Snapshot, Strategy, Trainer};
+use any3d_suite::cpu;
 
-use super::cpu;
 use super::setup::{Setup, Shot};
 
 fn setup() -> Setup {

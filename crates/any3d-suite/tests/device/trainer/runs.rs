@@ -1,11 +1,11 @@
 //! Several steps: on each device, queued or one by one, and broken off or not.
 
 use any3d::train::{Method, Snapshot, Strategy};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use super::groups::{GROUPS, group, row, widened};
 use super::setup::{Setup, Shot};
-use super::{METHODS, cpu, on_one_thread};
+use super::{METHODS, on_one_thread};
 use crate::splat::outcome::assert_near;
 
 const SPLATS: usize = 40;

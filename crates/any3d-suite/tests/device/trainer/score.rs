@@ -1,12 +1,12 @@
 //! Renderings and their scores, against float64.
 
 use any3d::train::{Score, Strategy};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use super::groups::widened;
 use super::loss::{Pair, mean};
 use super::setup::{Setup, Shot};
-use super::{METHODS, cpu, recipe};
+use super::{METHODS, recipe};
 use crate::splat::outcome::assert_image;
 use crate::splat::reference::linear::{constants, minus};
 use crate::splat::reference::render_weighted;

@@ -5,10 +5,11 @@ use std::array::from_fn;
 use any3d::Device;
 use any3d::splat::Renderer;
 use any3d::train::{Method, Photo, Settings, Snapshot, Strategy, Trainer, View};
+use any3d_suite::cpu;
 use fastrand::Rng;
 
 use super::groups::filled;
-use super::{cpu, logit, on_one_thread};
+use super::{logit, on_one_thread};
 use crate::splat::case::{Case, placed, uniform};
 
 pub const EXTENT: f32 = 2.5;

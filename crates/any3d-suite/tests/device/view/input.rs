@@ -1,6 +1,7 @@
 use any3d::runtime::Result;
 use any3d::view::{Coloring, Field, Frame, Knot, Object, Splats, Texture, VolumeMode};
-use any3d_suite::devices;
+use any3d_suite::vector::Vector;
+use any3d_suite::{cpu, devices};
 
 use super::*;
 
@@ -95,7 +96,7 @@ fn bounds_have_every_finite_point_and_middle_bounds_no_stray() {
 
 #[test]
 fn a_bad_object_is_refused_by_name() {
-    let device = Device::open("cpu").unwrap();
+    let device = cpu();
     let three = || vertices(&device, &[[0.0; 3]; 3]);
     let changed = |change: &dyn Fn(&mut Vertices)| {
         let mut vertices = three();
@@ -141,7 +142,7 @@ fn a_bad_object_is_refused_by_name() {
 
 #[test]
 fn a_bad_frame_is_refused_by_name() {
-    let device = Device::open("cpu").unwrap();
+    let device = cpu();
     let cloud = Object::points(vertices(&device, &[[0.0; 3]])).unwrap();
     let draw = |change: fn(&mut Style, &mut Pinhole, &mut Look)| {
         let (mut style, mut camera, mut look) = (cloud.style(), camera(), Look::default());
@@ -168,7 +169,7 @@ fn a_bad_frame_is_refused_by_name() {
 
 #[test]
 fn cameras_at_any_distance_and_zoom_draw_every_kind_in_finite_time() {
-    let device = Device::open("cpu").unwrap();
+    let device = cpu();
     let corners = [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [1.0, 1.0, 0.0], [0.0; 3]];
     let volume =
         Object::volume(Field::new(device.upload(&Vec::from_iter(0..216_u8)).unwrap(), [6; 3])).unwrap();

@@ -1,5 +1,5 @@
 use any3d::view::{Frame, Object};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 use fastrand::Rng;
 
 use super::*;
@@ -56,7 +56,7 @@ fn a_crowd_of_large_points_hides_what_is_behind_it_and_no_more() {
 
 #[test]
 fn a_coarse_frame_of_a_huge_cloud_draws_an_even_share_of_it() {
-    let (device, camera) = (Device::open("cpu").unwrap(), upright([64, 64], 64.0));
+    let (device, camera) = (cpu(), upright([64, 64], 64.0));
     // Taking each second point would leave every second column out.
     let point = |at: u32| [at % 64, at / 64 % 64].map(|at| (at as f32 - 31.5) / 64.0);
     let positions = Vec::from_iter((0..1 << 21).map(point).map(|[x, y]| [x, y, 1.0]));

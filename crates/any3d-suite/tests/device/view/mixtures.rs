@@ -2,6 +2,7 @@ use any3d::runtime::Backend;
 use any3d::splat::{Cameras, Renderer, Scene};
 use any3d::view::{Field, Frame, Knot, Object, SplatMethod, Splats, VolumeMode};
 use any3d_suite::devices;
+use any3d_suite::vector::Vector;
 use fastrand::Rng;
 
 use super::*;

@@ -11,8 +11,7 @@ use std::array::from_fn;
 
 use any3d::Device;
 use any3d::view::{Frame, Look, Object, Pinhole, Style, Vertices};
-
-type Vector = [f64; 3];
+use any3d_suite::vector::Vector;
 
 const SIZE: [u32; 2] = [21, 14];
 
@@ -26,10 +25,6 @@ fn camera() -> Pinhole {
 fn upright(size: [u32; 2], focal: f64) -> Pinhole {
     let pose = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]];
     Pinhole::new(pose, size, [focal; 2], size.map(|side| f64::from(side) / 2.0))
-}
-
-fn dot(a: Vector, b: Vector) -> f64 {
-    (0..3).map(|axis| a[axis] * b[axis]).sum()
 }
 
 fn plus(a: Vector, b: Vector, factor: f64) -> Vector {

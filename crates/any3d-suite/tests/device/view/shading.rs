@@ -1,5 +1,5 @@
 use any3d::view::{ColorMap, Frame, Object};
-use any3d_suite::devices;
+use any3d_suite::{cpu, devices};
 
 use super::*;
 
@@ -48,7 +48,7 @@ fn a_surface_is_brighter_toward_the_key_light_whichever_way_its_normal_points() 
 
 #[test]
 fn ambient_occlusion_darkens_a_crease_and_leaves_a_plane_alone() {
-    let (device, camera) = (Device::open("cpu").unwrap(), upright([80, 80], 80.0));
+    let (device, camera) = (cpu(), upright([80, 80], 80.0));
     let wall = |x: f64| [[0.0, -9.0, 4.0], [x, -9.0, 1.0], [x, 9.0, 1.0], [0.0, 9.0, 4.0]];
     let walls = [-3.0, 3.0].map(|x| lit(quad(vertices(&device, &wall(x)))));
     let [open, occluded] = [false, true].map(|has_occlusion| {

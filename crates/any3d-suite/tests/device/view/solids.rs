@@ -1,5 +1,6 @@
 use any3d::view::{ColorMap, Coloring, Frame, Object, Texture};
 use any3d_suite::devices;
+use any3d_suite::vector::{Vector, dot};
 use fastrand::Rng;
 
 use super::*;

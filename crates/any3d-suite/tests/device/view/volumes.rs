@@ -2,7 +2,8 @@ use any3d::formats::{Values, read_volume};
 use any3d::surface::MarchingCubes;
 use any3d::view::{Coloring, Field, FieldValue, Frame, Knot, Object, Viewpoint, VolumeMode};
 use any3d::{f16, mesh_volume};
-use any3d_suite::{data, devices};
+use any3d_suite::vector::{Vector, dot};
+use any3d_suite::{cpu, data, devices};
 
 use super::*;
 
@@ -75,7 +76,7 @@ fn overlapping_volumes_mix_by_their_densities() {
 
 #[test]
 fn skipping_empty_space_misses_no_small_ball() {
-    let device = Device::open("cpu").unwrap();
+    let device = cpu();
     let (camera, radius) = (camera().resized([126, 84]), 0.16);
     let centres =
         [[-0.7, 0.6, -0.5], [0.75, -0.7, 0.7], [0.1, 0.0, 0.05], [-0.6, -0.75, 0.6], [0.7, 0.7, -0.75]];
@@ -180,7 +181,7 @@ fn a_transfer_function_is_linear_between_its_knots_and_nan_is_clear() {
 #[test]
 fn the_surface_of_a_scan_lies_where_marching_cubes_puts_it() {
     let Some(path) = data("volumes/CT_pitch.nii.gz") else { return };
-    let (device, scan) = (Device::open("cpu").unwrap(), read_volume(path).unwrap());
+    let (device, scan) = (cpu(), read_volume(path).unwrap());
     let Values::U8(values) = &scan.values else { panic!("the scan has bytes") };
     let mut field = Field::new(device.upload(values).unwrap(), scan.size);
     (field.index_to_world, field.slope, field.intercept) = (scan.index_to_world, scan.slope, scan.intercept);

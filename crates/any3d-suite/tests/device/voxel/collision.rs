@@ -2,11 +2,11 @@ use any3d::Device;
 use any3d::cloud::{PointCloud, Transform};
 use any3d::mesh::{LineSet, TriangleMesh};
 use any3d::voxel::{Bodies, Lattice, OccupancyGrid, Region, Shape, VoxelGrid};
-use any3d_suite::devices;
+use any3d_suite::{assert_refused, cpu, devices};
 use fastrand::Rng;
 
 use super::polytope::Body;
-use super::{assert_refused, cells_between, cpu, grid_of, point, pose};
+use super::{cells_between, grid_of, point, pose};
 
 /// Voxels, lines, faces and primitives. With `is_aligned` all lie on quarters, so many just touch or are flat.
 fn scene(

@@ -1,10 +1,10 @@
 use any3d::Device;
 use any3d::cloud::PointCloud;
 use any3d::voxel::{DistanceField, Lattice, MAX_SIDE, NO_VOXEL, OccupancyGrid, Region};
-use any3d_suite::devices;
+use any3d_suite::{assert_refused, cpu, devices};
 use fastrand::Rng;
 
-use super::{assert_refused, cells_between, cpu, grid_of};
+use super::{cells_between, grid_of};
 
 const LATTICE: Lattice = Lattice { origin: [1.0, 2.0, 3.0], voxel_size: 0.5 };
 

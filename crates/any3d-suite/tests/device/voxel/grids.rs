@@ -5,10 +5,10 @@ use any3d::cloud::{Aabb, PointCloud, Selection, Transform};
 use any3d::image::{Image, Intrinsics};
 use any3d::mesh::shapes;
 use any3d::voxel::{Lattice, MAX_INDEX, NO_VOXEL, Outside, Region, VoxelGrid};
-use any3d_suite::devices;
+use any3d_suite::{assert_refused, cpu, devices};
 use fastrand::Rng;
 
-use super::{assert_refused, cells_between, cpu, grid_of, point};
+use super::{cells_between, grid_of, point};
 
 #[test]
 fn a_cloud_gives_its_cells_in_order_with_mean_colours() {

@@ -10,13 +10,8 @@ mod sweeps;
 
 use any3d::Device;
 use any3d::cloud::Transform;
-use any3d::runtime::Result;
 use any3d::voxel::{Lattice, VoxelGrid};
 use fastrand::Rng;
-
-fn cpu() -> Device {
-    Device::open("cpu").unwrap()
-}
 
 /// A point within `reach` of the origin along each axis.
 fn point(rng: &mut Rng, reach: f64) -> [f64; 3] {
@@ -35,10 +30,4 @@ fn grid_of(device: &Device, lattice: Lattice, cells: &[[i32; 3]]) -> VoxelGrid {
 fn cells_between(low: [i32; 3], high: [i32; 3]) -> Vec<[i32; 3]> {
     let row = |x, y| (low[2]..high[2]).map(move |z| [x, y, z]);
     (low[0]..high[0]).flat_map(|x| (low[1]..high[1]).flat_map(move |y| row(x, y))).collect()
-}
-
-#[track_caller]
-fn assert_refused<T>(result: Result<T>, words: &str) {
-    let message = result.err().expect("it should fail").to_string();
-    assert!(message.contains(words), "{message}");
 }

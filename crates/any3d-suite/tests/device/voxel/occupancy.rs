@@ -3,10 +3,10 @@ use std::array::from_fn;
 use any3d::Device;
 use any3d::cloud::{Aabb, PointCloud};
 use any3d::voxel::{Lattice, OccupancyGrid, Region, SensorModel, State, VoxelGrid};
-use any3d_suite::devices;
+use any3d_suite::{assert_refused, cpu, devices};
 use fastrand::Rng;
 
-use super::{assert_refused, cells_between, cpu, point};
+use super::{cells_between, point};
 
 /// Whether a segment crosses a voxel.
 fn crosses(lattice: Lattice, cell: [i32; 3], from: [f64; 3], to: [f64; 3]) -> bool {

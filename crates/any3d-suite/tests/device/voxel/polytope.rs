@@ -4,27 +4,12 @@ use std::array::from_fn;
 
 use any3d::cloud::Transform;
 use any3d::voxel::{Lattice, Primitive, Shape};
+use any3d_suite::vector::{cross, dot, length, minus};
 
 type Point = [f64; 3];
 
-fn minus(a: Point, b: Point) -> Point {
-    from_fn(|axis| a[axis] - b[axis])
-}
-
-fn dot(a: Point, b: Point) -> f64 {
-    (0..3).map(|axis| a[axis] * b[axis]).sum()
-}
-
-fn cross(a: Point, b: Point) -> Point {
-    from_fn(|at| a[(at + 1) % 3] * b[(at + 2) % 3] - a[(at + 2) % 3] * b[(at + 1) % 3])
-}
-
 fn between([a, b]: [Point; 2], share: f64) -> Point {
     from_fn(|axis| a[axis] + share * (b[axis] - a[axis]))
-}
-
-fn length(a: Point) -> f64 {
-    dot(a, a).sqrt()
 }
 
 fn to_segment(point: Point, [a, b]: [Point; 2]) -> f64 {

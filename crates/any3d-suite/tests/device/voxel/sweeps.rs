@@ -1,9 +1,10 @@
 use any3d::cloud::Transform;
 use any3d::voxel::{Bodies, Lattice, Shape};
+use any3d_suite::cpu;
 use fastrand::Rng;
 
 use super::polytope::Body;
-use super::{cells_between, cpu, grid_of, point, pose};
+use super::{cells_between, grid_of, point, pose};
 
 const SHAPES: [Shape; 3] = [
     Shape::Box { size: [1.5, 0.4, 0.8] },
