@@ -134,3 +134,11 @@ def test_nan_points_and_a_large_k_change_nothing_for_the_others(device):
     ).all()
     assert holed.statistical_inliers().indices.tolist() == clean.statistical_inliers().indices.tolist()
     assert (holed.voxel_down_sample(0.5).points == clean.voxel_down_sample(0.5).points).all()
+
+
+def test_the_mean_and_the_covariance_are_those_of_the_finite_points(device):
+    points = hills(500) + SURVEY
+    mean, covariance = PointCloud(np.vstack([points, [np.nan] * 3]), device=device).mean_and_covariance()
+    np.testing.assert_allclose(mean - SURVEY, (points - SURVEY).mean(0), atol=1e-5)
+    np.testing.assert_allclose(covariance, np.cov(points.T, bias=True), atol=1e-5)
+    assert PointCloud(np.zeros((0, 3)), device=device).mean_and_covariance() is None

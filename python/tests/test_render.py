@@ -233,6 +233,8 @@ def test_cameras_see_what_they_say():
     np.testing.assert_allclose(depth(close, (8, 8), SQUARE), np.sqrt(1 + x**2 + y**2) / 2, 1e-5)
     quarter = depth(close.cropped(0.5, 0, 1, 0.5), (4, 4), SQUARE)
     np.testing.assert_allclose(quarter, depth(close, (8, 8), SQUARE)[:4, 4:], 1e-5)
+    squeezed = depth(close.with_aspect(0.5), (8, 8), SQUARE)
+    np.testing.assert_allclose(squeezed, np.sqrt(1 + (x / 2) ** 2 + y**2) / 2, 1e-5)
     ball = Geometry.spheres([[5, 6, 7]], 3)
     np.testing.assert_allclose(depth(Camera.panoramic((5, 6, 7), (0, 0, 0)), (8, 4), ball), 3, 1e-5)
     for size in (40, 20), (20, 40):
