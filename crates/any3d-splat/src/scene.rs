@@ -35,15 +35,6 @@ impl<'a> Splats<'a> {
         Self { batches: 1, means, quats, scales, covariances: In::EMPTY, opacities }
     }
 
-    /// One batch of splats that have covariances.
-    pub fn with_covariances(
-        means: In<'a, [f32; 3]>,
-        covariances: In<'a, [f32; 6]>,
-        opacities: In<'a, f32>,
-    ) -> Self {
-        Self { covariances, ..Self::new(means, In::EMPTY, In::EMPTY, opacities) }
-    }
-
     pub(crate) fn gaussians(&self) -> Gaussians<'a> {
         let Self { means, quats, scales, covariances, opacities, .. } = *self;
         Gaussians { means, quats, scales, covariances, opacities }

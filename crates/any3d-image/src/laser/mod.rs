@@ -108,11 +108,6 @@ impl LaserScans {
         self.len() == self.capacity()
     }
 
-    /// Whether there are scans with intensities. Either all have them or none.
-    pub fn has_intensities(&self) -> bool {
-        self.intensities.is_some() && !self.is_empty()
-    }
-
     /// The angles of the first and the last beam.
     pub fn angles(&self) -> [f64; 2] {
         self.angles
