@@ -16,6 +16,8 @@ pub mod tracing;
 mod transfer;
 pub mod viewer;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use any3d::runtime::Error as RuntimeError;
 pub use cloud::Cloud;
 pub use features::Features;
@@ -54,4 +56,9 @@ fn choose<T: Copy>(argument: &'static str, name: &str, choices: &[(&str, T)]) ->
 /// Does a call's work without the GIL.
 fn work<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     py.detach(work)
+}
+
+/// Its holder may be in a long call, so take it without the GIL.
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,9 +6,9 @@ use any3d::cloud::Transform;
 use any3d::fusion::{ColorMode, Integration, MAX_BLOCKS, RayCast, Settings, TsdfVolume};
 use pyo3::prelude::*;
 
-use super::{Camera, Frame, Raster, intrinsics, locked};
+use super::{Camera, Frame, Raster, intrinsics};
 use crate::error::Result;
-use crate::geometry::{Cloud, Matrix, Table, Triangles, Vector, choose, count, work};
+use crate::geometry::{Cloud, Matrix, Table, Triangles, Vector, choose, count, locked, work};
 use crate::queue::Queue;
 
 const COLORS: [(&str, ColorMode); 2] = [("rgb", ColorMode::Rgb), ("gray", ColorMode::Gray)];

@@ -7,8 +7,6 @@ mod raster;
 mod scans;
 mod tracking;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use any3d::cloud::Transform;
 use any3d::image::{Bilateral, Intrinsics};
 pub use files::{
@@ -39,11 +37,6 @@ fn camera(Intrinsics { width, height, fx, fy, cx, cy }: Intrinsics) -> Camera {
 
 fn bilateral((radius, sigma_value, sigma_space): Smoothing) -> Result<Bilateral> {
     Ok(Bilateral { radius: count("radius", radius)?, sigma_value, sigma_space })
-}
-
-/// Its holder may be in a long call, so take it without the GIL.
-fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// PrimeSense's camera, and the second Kinect's for depth and for colour.

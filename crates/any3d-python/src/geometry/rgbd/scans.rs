@@ -6,10 +6,10 @@ use any3d::cloud::Transform;
 use any3d::image::{LaserScans, ShadowFilter, Slicing};
 use pyo3::prelude::*;
 
-use super::{Camera, Raster, intrinsics, locked};
+use super::{Camera, Raster, intrinsics};
 use crate::error::Result;
 use crate::geometry::table::rows_if_any;
-use crate::geometry::{Cloud, Matrix, Table, count, work};
+use crate::geometry::{Cloud, Matrix, Table, count, locked, work};
 use crate::queue::Queue;
 
 /// The members of a [`Slicing`], in their order.

@@ -8,9 +8,9 @@ use any3d::fusion::TsdfVolume;
 use any3d::tracking::{self, KinectFusion, Odometry, Prior, Term, Weights};
 use pyo3::prelude::*;
 
-use super::{Camera, Frame, Smoothing, Tsdf, bilateral, intrinsics, locked};
+use super::{Camera, Frame, Smoothing, Tsdf, bilateral, intrinsics};
 use crate::error::Result;
-use crate::geometry::{Matrix, choose, count, work};
+use crate::geometry::{Matrix, choose, count, locked, work};
 
 /// The attributes of `any3d.tracking.Odometry`.
 #[derive(FromPyObject)]

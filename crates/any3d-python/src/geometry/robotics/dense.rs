@@ -1,6 +1,6 @@
 //! The grids that store every voxel of a region.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use any3d::Buffer;
 use any3d::cloud::Aabb;
@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use super::{RegionParts, Voxels, to_region};
 use crate::dlpack::DataType;
 use crate::error::Result;
-use crate::geometry::{Cloud, Table, Vector, choose, transfer, work};
+use crate::geometry::{Cloud, Table, Vector, choose, locked, transfer, work};
 use crate::queue::Queue;
 
 const STATES: [(&str, State); 3] =
@@ -48,7 +48,7 @@ impl Occupancy {
         py: Python<'_>,
         task: impl FnOnce(&mut OccupancyGrid) -> Result<T> + Send,
     ) -> Result<T> {
-        work(py, || task(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)))
+        work(py, || task(&mut locked(&self.0)))
     }
 }
 

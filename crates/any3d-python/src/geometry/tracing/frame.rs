@@ -1,7 +1,7 @@
 //! Frames that gather samples.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use any3d::Buffer;
 use any3d::render::{Background, Channel, Denoiser, Settings, SharedFrame};
@@ -14,7 +14,7 @@ use super::{Scene, hand_over, on_host};
 use crate::array::Array;
 use crate::dlpack::DataType;
 use crate::error::Result;
-use crate::geometry::{Table, choose, transfer, work};
+use crate::geometry::{Table, choose, locked, transfer, work};
 use crate::queue::Queue;
 
 const CHANNELS: [(&str, Channel); 6] = [
@@ -47,7 +47,7 @@ pub struct Film(Mutex<SharedFrame>);
 impl Film {
     /// Only without the GIL, which its holder may need.
     fn shared(&self) -> MutexGuard<'_, SharedFrame> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 
     fn shape(&self, row: &[usize]) -> Vec<usize> {
