@@ -21,6 +21,7 @@
 //! samples smooth its edges and add ambient occlusion. Colours run from 0 to 1, and are encoded as files have them.
 
 mod check;
+mod field;
 mod frame;
 mod marks;
 mod media;
@@ -32,11 +33,14 @@ mod style;
 mod survey;
 #[doc(hidden)]
 pub mod transfer;
+#[doc(hidden)]
+pub mod vector;
 mod veil;
 mod vertices;
 mod volume;
 mod voxels;
 
+pub use field::{Field, FieldValue};
 pub use frame::{Frame, Look};
 pub use mesh::Texture;
 pub use object::{Kind, Object};
@@ -44,7 +48,7 @@ pub use pinhole::Pinhole;
 pub use splats::{SplatMethod, Splats};
 pub use style::{ColorMap, Coloring, Knot, Style, VolumeMode};
 pub use vertices::Vertices;
-pub use volume::{Field, FieldValue, Histogram};
+pub use volume::Histogram;
 
 /// The GPU images of the viewer's renderer.
 pub static KERNELS: any3d_runtime::Kernels = any3d_runtime::include_kernels!();

@@ -8,10 +8,9 @@ use any3d_runtime::{Buffer, Device, In, Result};
 
 use crate::marks::LineSet;
 use crate::mesh::Mesh;
-use crate::pinhole::dot;
 use crate::splats::SplatSet;
-use crate::style::unit;
 use crate::survey::{Outline, usual_range};
+use crate::vector::{dot, unit};
 use crate::volume::Volume;
 use crate::voxels::Voxels;
 use crate::{Coloring, Histogram, Style, Vertices};

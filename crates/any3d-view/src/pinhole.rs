@@ -8,7 +8,8 @@ use any3d_runtime::Result;
 use any3d_view_kernels::lens::{Lens, Window};
 
 use crate::check;
-use crate::survey::{Bounds, corners};
+use crate::survey::Bounds;
+use crate::vector::{corners, dot, narrow};
 
 const MAX_SIDE: u32 = 16384;
 /// How far the products of a pose's rows may lie from a rotation's.
@@ -29,7 +30,7 @@ pub struct Pinhole {
 }
 
 pub(crate) fn single(vector: [f64; 3]) -> Vec3 {
-    Vec3::from(vector.map(|part| part as f32))
+    narrow(vector).into()
 }
 
 pub(crate) fn matrix(transform: &Transform) -> Mat3 {
@@ -39,10 +40,6 @@ pub(crate) fn matrix(transform: &Transform) -> Mat3 {
 
 pub(crate) fn affine(rows: [[f64; 4]; 3]) -> Result<Transform> {
     Transform::from_parts(rows.map(|[x, y, z, _]| [x, y, z]), rows.map(|row| row[3]))
-}
-
-pub(crate) fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
 impl Pinhole {

@@ -5,7 +5,8 @@ use any3d_device::linear::{Vec3, vec3};
 use any3d_runtime::{Error, Result};
 use any3d_view_kernels::paint::{Paint, STOPS, Source, mapped};
 
-use crate::pinhole::{dot, single};
+use crate::pinhole::single;
+use crate::vector::{dot, unit};
 use crate::{Object, check};
 
 /// What gives an opaque object its colours.
@@ -150,12 +151,6 @@ impl Default for Style {
             transfer: Vec::new(),
         }
     }
-}
-
-/// The unit vector in a direction, if there is one.
-pub(crate) fn unit(vector: [f64; 3]) -> Option<[f64; 3]> {
-    let length = dot(vector, vector).sqrt();
-    length.is_normal().then(|| vector.map(|part| part / length))
 }
 
 impl Style {

@@ -13,10 +13,6 @@ pub(crate) type Bounds = [[f64; 3]; 2];
 /// The size of a sample of vertices.
 pub(crate) const VERTEX_SAMPLE: usize = 4096;
 
-pub(crate) fn corners(bounds: Bounds) -> [[f64; 3]; 8] {
-    from_fn(|corner| from_fn(|axis| bounds[corner >> axis & 1][axis]))
-}
-
 /// The bits of the corners of the box around vectors of `f32` or `i32`, if any is finite.
 pub(crate) fn bounding_bits(
     device: &Device,

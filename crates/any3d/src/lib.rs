@@ -17,6 +17,7 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
+mod color;
 pub mod geometry;
 pub mod image_files;
 mod mesh_volume;

@@ -1,5 +1,8 @@
 //! The values of options that several commands have.
 
+use crate::color::from_hex;
+use crate::view::vector::narrow;
+
 pub(super) fn finite(text: &str) -> Result<f64, String> {
     text.parse()
         .ok()
@@ -35,12 +38,11 @@ pub(super) fn triple<T: Copy>(text: &str, number: fn(&str) -> Result<T, String>)
 }
 
 pub(super) fn color(text: &str) -> Result<[f32; 3], String> {
-    let hex = text.strip_prefix('#').filter(|digits| digits.len() == 6);
-    let color = match (text, hex.and_then(|digits| u32::from_str_radix(digits, 16).ok())) {
-        ("black", _) => Some([0.0; 3]),
-        ("white", _) => Some([1.0; 3]),
-        (_, Some(word)) => Some([16, 8, 0].map(|shift| f64::from(word >> shift & 255) / 255.0)),
-        _ => triple(text, finite).ok().filter(|color| color.iter().all(|part| (0.0..=1.0).contains(part))),
+    let is_in_range = |color: &[f64; 3]| color.iter().all(|part| (0.0..=1.0).contains(part));
+    let color = match text {
+        "black" => Some([0.0; 3]),
+        "white" => Some([1.0; 3]),
+        _ => from_hex(text).or_else(|| triple(text, finite).ok().filter(is_in_range).map(narrow)),
     };
-    Ok(color.ok_or("give black, white, #RRGGBB, or R,G,B from 0 to 1")?.map(|part| part as f32))
+    color.ok_or_else(|| "give black, white, #RRGGBB, or R,G,B from 0 to 1".into())
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Style;
 use super::model::Piece;
-use super::outline::{self, bounds, corners};
+use super::outline::{self, bounds};
 use super::probes::{Probe, probes};
 use super::share::Share;
 use super::surfaces::{plain, transform};
@@ -14,7 +14,7 @@ use crate::cloud::Transform;
 use crate::formats::{self, CellMeshValues, FieldFile, SparseClass, Values};
 use crate::render::{AmrBlock, Brick, CellValues, Field, Group, Instance, Isosurface, Samples, Tile, Volume};
 use crate::runtime::{Error, Result};
-use crate::view::vector::difference;
+use crate::view::vector::{corners, difference};
 use any3d_view::transfer::Transfer;
 
 /// A medium mostly scatters, which shades it, and glows a little, which keeps its inside from going dark.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::Result;
+use crate::color::{byte, linear_to_srgb};
 use crate::formats::{self, Channels, HdrImage, HdrSamples, Image};
 use crate::render::{Background, Denoiser, Frame};
 use crate::runtime::Error;
@@ -23,15 +24,6 @@ impl Default for Finish<'_> {
     fn default() -> Self {
         Self { exposure: 0.0, background: Some([0.018, 0.02, 0.025]), denoiser: None }
     }
-}
-
-fn byte(share: f32) -> u8 {
-    (share * 255.0 + 0.5) as u8
-}
-
-/// Light above 1 is white.
-pub(crate) fn linear_to_srgb(light: f32) -> f32 {
-    if light > 0.003_130_8 { (1.055 * light.powf(1.0 / 2.4) - 0.055).min(1.0) } else { 12.92 * light }
 }
 
 fn srgb(light: f32) -> u8 {

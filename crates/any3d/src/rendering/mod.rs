@@ -36,13 +36,12 @@ mod subject;
 mod surfaces;
 mod view;
 
-pub(crate) use finish::linear_to_srgb;
 pub use finish::{Finish, metered_exposure};
 pub use lighting::{Lighting, read_sky, studio_lights};
 pub use model::{Model, Source, Style};
 pub(crate) use model::{PALETTE, is_turned};
 pub(crate) use normals::smooth_normals;
-pub(crate) use outline::{corners, of_cloud as cloud_outline, of_vertices as mesh_outline};
+pub(crate) use outline::{of_cloud as cloud_outline, of_vertices as mesh_outline};
 pub(crate) use subject::{field_outline, resampled};
 pub(crate) use surfaces::likely_up;
 pub use view::{Lens, View};

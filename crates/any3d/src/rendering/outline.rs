@@ -16,10 +16,6 @@ pub(super) fn bounds(points: &[Vector]) -> [Vector; 2] {
         .map(|pick| from_fn(|axis| points.iter().map(|point| point[axis]).reduce(pick).unwrap_or(0.0)))
 }
 
-pub(crate) fn corners(ends: [Vector; 2]) -> [Vector; 8] {
-    from_fn(|corner| from_fn(|axis| ends[corner >> axis & 1][axis]))
-}
-
 /// Whether the path tracer draws it.
 fn is_in_range(point: &[f32; 3]) -> bool {
     point.iter().all(|part| part.abs() <= crate::ray::MAX_COORDINATE)

@@ -6,6 +6,7 @@ use any3d_device::linear::{Mat3, Vec3};
 
 use crate::formats::{self, Camera, Capture};
 use crate::train::{Lens, View};
+use crate::view::vector::{difference, length};
 
 /// Cameras that stand this many times farther from the origin than from each other would lose too many digits.
 const MAX_REMOTENESS: f64 = 1000.0;
@@ -14,7 +15,7 @@ const MAX_REMOTENESS: f64 = 1000.0;
 const TILT_WEIGHT: f32 = 0.02;
 
 fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
-    (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>().sqrt()
+    length(difference(a, b))
 }
 
 fn mean(vectors: impl ExactSizeIterator<Item = [f64; 3]>) -> [f64; 3] {

@@ -18,9 +18,9 @@ mod discs;
 mod framing;
 mod picture;
 mod splat_scene;
-pub(crate) mod vector;
 mod viewpoint;
 
+pub(crate) use any3d_view::vector;
 pub use any3d_view::{
     ColorMap, Coloring, Field, FieldValue, Frame, Histogram, KERNELS, Kind, Knot, Look, Object, Pinhole,
     SplatMethod, Splats, Style, Texture, Vertices, VolumeMode,

@@ -1,5 +1,6 @@
 //! What a camera saw.
 
+use crate::color::byte;
 use crate::formats::{Channels, Image};
 
 /// A rendering on the host, by rows from the top.
@@ -33,8 +34,4 @@ impl Picture {
         let samples: Vec<u8> = self.colors.iter().zip(&self.alphas).flat_map(divide).collect();
         Image::new(self.size, Channels::Rgba, samples)
     }
-}
-
-fn byte(unit: f32) -> u8 {
-    (unit * 255.0 + 0.5) as u8
 }

@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::color::linear_to_srgb;
 use crate::formats::{self, ErrorKind, GeometryFormat, SplatCloud};
-use crate::rendering::{PALETTE, corners, is_turned, linear_to_srgb};
-use crate::view::vector::Vector;
+use crate::rendering::{PALETTE, is_turned};
+use crate::view::vector::{Vector, corners};
 use crate::view::{Coloring, Framing, Kind, Object, Style, Viewpoint, upload_splats};
 use crate::{Device, Error, Result};
 

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use super::Item;
 use super::shapes::{Smoothed, picked};
 use crate::cloud::Transform;
+use crate::color::{byte, linear_to_srgb};
 use crate::formats::{Image, Scene, SceneMaterial, ScenePart, SceneShapes, SceneTexture, srgb_to_linear};
-use crate::rendering::{self, Model, PALETTE, Source, cloud_outline, linear_to_srgb, mesh_outline};
+use crate::rendering::{self, Model, PALETTE, Source, cloud_outline, mesh_outline};
 use crate::runtime::Error;
 use crate::view::vector::{Vector, combination, cross, difference, length, narrow, unit};
 use crate::view::{Object, Texture, Vertices};
@@ -123,7 +124,7 @@ impl Batch {
             let image = images.get(image).ok_or_else(|| lack("an image"))?;
             let table = |factor: u32| -> [u8; 256] {
                 let light = |level: usize| srgb_to_linear(level as f32 / 255.0) * f32::from_bits(factor);
-                from_fn(|level| (linear_to_srgb(light(level)) * 255.0 + 0.5) as u8)
+                from_fn(|level| byte(linear_to_srgb(light(level))))
             };
             let (tables, mut pixels) = (factor.map(table), image.to_rgba8());
             for pixel in &mut pixels {

@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use super::stage::Stage;
 use super::{Item, ItemId};
 use crate::Device;
+use crate::color::{from_hex, hex};
 use crate::runtime::{Error, Result};
 use crate::view::vector::{Vector, unit};
 use crate::view::{ColorMap, Coloring, Kind, Knot, Object, Viewpoint, VolumeMode};
@@ -18,20 +19,12 @@ pub(crate) fn grouped(count: usize) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
 }
 
-fn hex(color: [f32; 3]) -> String {
-    let [red, green, blue] = color.map(|part| (part * 255.0 + 0.5) as u8);
-    format!("#{red:02x}{green:02x}{blue:02x}")
-}
-
 fn wrong(name: &'static str) -> Error {
     Error::argument(name, "is missing or not valid")
 }
 
 fn read_color(value: &Value) -> Result<[f32; 3]> {
-    let digits = value.as_str().and_then(|text| text.strip_prefix('#')).filter(|digits| digits.len() == 6);
-    let word =
-        digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).ok_or_else(|| wrong("color"))?;
-    Ok([16, 8, 0].map(|shift| (word >> shift & 255) as f32 / 255.0))
+    value.as_str().and_then(from_hex).ok_or_else(|| wrong("color"))
 }
 
 /// JSON's numbers are finite.

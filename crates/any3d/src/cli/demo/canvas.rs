@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::font;
 use super::shell::mix;
+use crate::color::byte;
 use crate::formats::{Channels, Image};
 
 pub(super) struct Canvas {
@@ -90,7 +91,7 @@ impl Canvas {
     }
 
     pub fn image(&self) -> Image {
-        let bytes = Vec::from_iter(self.pixels.as_flattened().iter().map(|part| (part * 255.0 + 0.5) as u8));
+        let bytes = Vec::from_iter(self.pixels.as_flattened().iter().copied().map(byte));
         Image::new(self.size.map(|side| side as u32), Channels::Rgb, bytes)
     }
 }

@@ -10,6 +10,7 @@ use crate::cloud::PointCloud;
 use crate::formats::{Channels, Geometry, Image, Volume, srgb_to_linear};
 use crate::render::{self, Group, Light, Material, Scene, Shape, Surface};
 use crate::view::{SplatScene, Viewpoint};
+use crate::viewer::grouped;
 use crate::{Device, Result};
 
 const SIZE: [f32; 2] = [1320.0, 640.0];
@@ -33,15 +34,6 @@ pub(super) struct Poster {
 
 fn whole(_: [f32; 2]) -> f32 {
     1.0
-}
-
-/// With commas between the thousands.
-fn grouped(number: usize) -> String {
-    if number < 1000 {
-        number.to_string()
-    } else {
-        format!("{},{:03}", grouped(number / 1000), number % 1000)
-    }
 }
 
 /// How much matter lies along z.

@@ -12,6 +12,7 @@ use crate::geometry::download_cloud;
 use crate::ray::{Bvh, Rays};
 use crate::register::{RegisterOptions, Status, register};
 use crate::view::Viewpoint;
+use crate::view::vector::narrow;
 use crate::{Device, Result};
 
 pub(super) const FIRST: &str = "scan-1.ply";
@@ -35,9 +36,8 @@ pub(super) struct Scans {
 
 fn scan(bvh: &Bvh, viewpoint: Viewpoint, number: usize) -> Result<PointCloud> {
     let (device, camera) = (bvh.device(), viewpoint.camera()?);
-    let (eye, pixels) = (viewpoint.eye.map(|part| part as f32), camera.size[0] * camera.size[1]);
-    let rays =
-        Vec::from_iter((0..pixels as usize).map(|at| studio::ray(&camera, at).map(|part| part as f32)));
+    let (eye, pixels) = (narrow(viewpoint.eye), camera.size[0] * camera.size[1]);
+    let rays = Vec::from_iter((0..pixels as usize).map(|at| narrow(studio::ray(&camera, at))));
     let (origins, directions) = (device.upload(&[eye])?, device.upload(&rays)?);
     let distances = bvh.intersect(Rays::new(origins.view(), directions.view()))?.distances.download()?;
 

@@ -8,6 +8,7 @@ use crate::render::{
 };
 use crate::rendering::Finish;
 use crate::view::Viewpoint;
+use crate::view::vector::{difference, narrow};
 use crate::{Device, Result};
 
 /// How far apart the scans, the mesh and the splats lie along x, so that a viewer shows them side by side.
@@ -71,8 +72,7 @@ pub(super) fn scene(device: &Device, mesh: &Geometry) -> Result<Scene> {
 
 pub(super) fn trace(scene: &Scene, viewpoint: &Viewpoint, samples: u32, bounces: u32) -> Result<Frame> {
     let Viewpoint { eye, target, up, fov, size, .. } = *viewpoint;
-    let forward = from_fn(|axis| target[axis] - eye[axis]);
-    let [position, forward, up] = [eye, forward, up].map(|vector| vector.map(|part| part as f32));
+    let [position, forward, up] = [eye, difference(target, eye), up].map(narrow);
     let camera = Camera::perspective(position, forward, up, fov.to_radians() as f32);
     let mut settings = Settings::with_bounces(bounces);
     settings.max_indirect = 1.5;
