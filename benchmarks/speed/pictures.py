@@ -97,5 +97,5 @@ def viewer_frames(bench: Bench) -> Iterator[Row]:
     for found in bench.own_workloads("--viewer"):
         kind, count = found["kind"], found["count"]
         limit = bench.moving(VIEWED_BYTES[kind] * count + 3 * 1920 * 1080, "the shapes read, a frame written")
-        steps = ", ".join(f"{step} {found[f'{step}_ms']:.3g} ms" for step in ("render", "download", "encode"))
+        steps = ", ".join(f"{it} {figure(found[f'{it}_ms'])} ms" for it in ("render", "download", "encode"))
         yield Row(f"viewer: {count:,} {kind}", found["call_ms"], limit=limit, result=steps)

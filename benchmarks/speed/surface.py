@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from harness import Absent, torch_device
+from harness import Absent, figure, torch_device
 from inputs import field
 from speed.bench import Bench, Call, Limit, Peer, Row, installed
 
@@ -20,9 +20,9 @@ def flying_edges(bench: Bench, shape: str, side: int) -> Call | None:
 
     vtkSMPTools.SetBackend("STDThread")
     vtkSMPTools.Initialize(bench.threads)
-    image = vtkImageData()
-    image.SetDimensions(side, side, side)
-    image.GetPointData().SetScalars(numpy_to_vtk(field(shape, side).ravel(), deep=True))
+    image, values = vtkImageData(), field(shape, side)
+    image.SetDimensions(values.shape)
+    image.GetPointData().SetScalars(numpy_to_vtk(values.ravel(), deep=True))
 
     def extract() -> Any:
         contour = vtkFlyingEdges3D()
@@ -78,7 +78,7 @@ def cubes_and_sorting(bench: Bench) -> Iterator[Row]:
             found["call_ms"],
             meshing_peers(bench, shape, side),
             write and Limit(found["read_ms"] + write.ms, write.basis),
-            f"{triangles:,} triangles, {found['cold_ms']:.3g} ms with an empty pool",
+            f"{triangles:,} triangles, {figure(found['cold_ms'])} ms with an empty pool",
         )
 
 
