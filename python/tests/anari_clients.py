@@ -20,9 +20,11 @@ INSTANCE, LIGHT, MATERIAL, RENDERER, SURFACE, SAMPLER, SPATIAL_FIELD, VOLUME, WO
 UINT8, INT32, UINT32, UINT64, UFIXED8, FIXED16, UFIXED16 = 1004, 1016, 1020, 1028, 1036, 1040, 1044
 FLOAT16, FLOAT32, FLOAT64, RGB_SRGB, RGBA_SRGB = 1064, 1068, 1072, 2002, 2003
 BOX3, MAT4, REGION1 = 2010, 2014, 2104
-ERROR, WARNING, INFO = 2, 3, 5
+ERROR, WARNING, INFO, DEBUG = 2, 3, 5, 6
 NO_ID = 2**32 - 1
 
+KINDS = {"Camera": CAMERA, "Geometry": GEOMETRY, "Instance": INSTANCE, "Light": LIGHT, "Material": MATERIAL}
+KINDS |= {"Renderer": RENDERER, "Sampler": SAMPLER, "SpatialField": SPATIAL_FIELD, "Volume": VOLUME}
 SCALARS = {"u1": UINT8, "i4": INT32, "u4": UINT32, "u8": UINT64, "i2": FIXED16, "u2": UFIXED16}
 SCALARS |= {"f2": FLOAT16, "f4": FLOAT32, "f8": FLOAT64}
 PIXELS = {UFIXED8 + 2: "3u1", UFIXED8 + 3: "4u1", RGB_SRGB: "3u1", RGBA_SRGB: "4u1", FIXED16 + 2: "3i2"}
@@ -147,6 +149,13 @@ class Handle(c.c_void_p):
         return self.value == getattr(other, "value", other)
 
 
+class Parameter(c.Structure):
+    _fields_ = (("name", c.c_char_p), ("type", c.c_int))
+
+    def __bool__(self):
+        return self.name is not None
+
+
 Status = c.CFUNCTYPE(None, c.c_void_p, c.c_void_p, c.c_void_p, c.c_int, c.c_int, c.c_int, c.c_char_p)
 Completion = c.CFUNCTYPE(None, c.c_void_p, c.c_void_p, c.c_void_p)
 Deleter = c.CFUNCTYPE(None, c.c_void_p, c.c_void_p)
@@ -234,6 +243,12 @@ class Loader(Client):
         """None if there is no such property."""
         memory = np.zeros(1, dtype)
         return memory[0] if self("GetProperty", thing, name, kind, memory, memory.nbytes, wait) else None
+
+    def parameters(self, kind, subtype):
+        return until_zero(self("GetObjectInfo", kind, subtype, "parameter", PARAMETER_LIST), Parameter)
+
+    def extensions(self, thing):
+        return until_zero(int(self.property(thing, "extension", STRING_LIST, "u8")), c.c_char_p)
 
     def count(self, name):
         return int(self.property(self.device, name, UINT64, "u8"))

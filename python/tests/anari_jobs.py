@@ -28,7 +28,7 @@ def frame_of(client, parts, side=16, samples=64):
 
 
 def channels(client, frame):
-    return {name: client.read(frame, name) for name in a.CHANNELS}
+    return {name: client.read(frame, name, 16, kind) for name, kind in a.CHANNELS.items()}
 
 
 def held_memory(client):
@@ -37,7 +37,7 @@ def held_memory(client):
 
 
 def ranks(folder):
-    """Draws through the subtype `mpi`, and then through a communicator of the first two ranks."""
+    """Draws through the subtype `mpi`, through communicators that split the ranks, and through pynari."""
     rank, client = int(os.environ["OMPI_COMM_WORLD_RANK"]), a.Loader("mpi")
     frame = frame_of(client, [rank])
     client.render(frame)
@@ -56,6 +56,18 @@ def ranks(folder):
     frame = frame_of(pair, [rank])
     pair.render(frame)
     np.savez(f"{folder}/split{rank}", **channels(pair, frame))
+
+    frame = frame_of(client, [rank])
+    for name, address in [("frame", c.addressof(own)), ("again", None)]:
+        client.update(frame, mpiCommunicator=Typed(a.VOID_POINTER, address))
+        client.render(frame)
+        np.savez(f"{folder}/{name}{rank}", **channels(client, frame))
+
+    os.environ["ANY3D_ANARI_SUBTYPE"] = "mpi"
+    pynari = a.Pynari()
+    frame = frame_of(pynari, [rank])
+    pynari.render(frame)
+    np.savez(f"{folder}/pynari{rank}", **channels(pynari, frame))
 
 
 def deserter(_):

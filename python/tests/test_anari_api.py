@@ -224,6 +224,16 @@ def test_a_frame_renders_in_the_background_and_can_be_discarded(anari):
     anari("Release", frame)
 
 
+def test_mapped_pixels_outlast_a_second_mapping_and_the_next_render(anari):
+    geometry, frame = square_of(anari)
+    anari.render(frame)
+    first, second = (anari("MapFrame", frame, "channel.depth", None, None, None) for _ in range(2))
+    anari.update(geometry, vertex_position=SQUARE + UP)
+    anari.render(frame)
+    assert first == second and (a.pixels_at(first, 16, 16, a.FLOAT32) == 5).all()
+    assert (anari.read(frame, "depth") == 4).all()
+
+
 def test_the_completion_callback_may_read_the_frame_and_go_on(anari):
     frame, calls = square_of(anari)[1], []
 
@@ -261,6 +271,7 @@ def test_denoising_nears_the_converged_picture(anari, monkeypatch):
     if not installed.exists():
         skip(f"{installed} is missing")
     monkeypatch.setenv("ANY3D_OIDN", str(installed))
+    assert "ANARI_KHR_RENDERER_DENOISE" in anari.extensions(anari.device)
     ball = anari.surface("sphere", vertex_position=np.float32([[0.9, 0, 1]]), radius=0.9)
     world = anari.make("World", surface=[anari.surface(), ball])
     noisy, denoised, converged = (

@@ -42,7 +42,10 @@ def test_handles_that_are_null_stale_foreign_or_of_another_kind(anari):
     for name, *arguments in CALLS + CALLS_OF_ONE_KIND:
         for handle, words in [(None, "null"), (stale, "was released"), (other.new("World"), "not of this")]:
             anari(name, handle, *arguments)
-            complains(anari, words)
+            if (name, words) == ("Release", "null"):
+                assert anari.messages == [(a.DEBUG, "anariRelease: the handle is null")]
+            else:
+                complains(anari, words)
     for name, *arguments in CALLS_OF_ONE_KIND:
         anari(name, anari.new("World"), *arguments)
         complains(anari, "is of a WORLD")
@@ -83,6 +86,25 @@ def test_values_that_do_not_fit(anari):
     ]:
         anari(*call)
         complains(anari, words)
+
+
+def test_a_wrong_type_has_no_effect_and_a_wrong_value_gives_the_default(anari):
+    material = anari.matte()
+    frame = anari.frame({"surface": [anari.surface("quad", material)]})
+    for color, words, albedo in [(1.0, "is ignored", 0.5), ("smell", "left unset", 0.8)]:
+        anari.update(material, color=color)
+        complains(anari, words)
+        anari.render(frame)
+        assert anari.read(frame, "albedo")[8, 8, 0] == pytest.approx(albedo)
+
+
+def test_a_mapped_parameter_cannot_be_changed(anari):
+    world, mapping = anari.new("World"), ("MapParameterArray1D", "light", a.LIGHT, 1, None)
+    anari(mapping[0], world, *mapping[1:])
+    setting = ("SetParameter", "light", a.ARRAY1D, c.byref(anari.list([anari.new("Light", "spot")])))
+    for name, *arguments in [mapping, setting, ("UnsetParameter", "light"), ("UnsetAllParameters",)]:
+        anari(name, world, *arguments)
+        complains(anari, "`light` is still mapped")
 
 
 def test_a_faulty_object_is_reported_once_and_left_out(anari):

@@ -91,6 +91,14 @@ def test_a_tether_needs_a_free_place(anari, tethered):
         assert [words in text for text in anari.complaints()] == [True]
 
 
+def test_a_frame_whose_communicator_failed_does_not_render_alone(anari):
+    communicator = np.zeros(1, "u8")
+    frame = anari.update(anari.frame({}), mpiCommunicator=Typed(a.VOID_POINTER, communicator.ctypes.data))
+    assert ["MPI" in text for text in anari.complaints()] == [True]
+    anari.render(frame)
+    assert ["could not join" in text for text in anari.complaints()] == [True]
+
+
 def mpirun(job, folder):
     if not shutil.which("mpirun"):
         skip("mpirun is missing")
@@ -114,10 +122,13 @@ def test_three_ranks_give_the_whole_picture_from_a_third_of_the_memory(tmp_path)
     whole = picture(client, [0, 1, 2])
     memory = min(client.count("peakMemory") for _ in range(2)) - before
     for rank, split in enumerate([[0, 1], [0, 1], [2]]):
-        seen = np.load(tmp_path / f"all{rank}.npz")
-        assert_alike(seen, whole)
-        assert 0.3 < seen["memory"] / memory < 0.4
-        assert_alike(np.load(tmp_path / f"split{rank}.npz"), picture(client, split))
+        assert 0.3 < np.load(tmp_path / f"all{rank}.npz")["memory"] / memory < 0.4
+        for names, expected in [
+            (["all", "again", "pynari"], whole),
+            (["split", "frame"], picture(client, split)),
+        ]:
+            for name in names:
+                assert_alike(np.load(tmp_path / f"{name}{rank}.npz"), expected)
     client("Release", client.device)
 
 

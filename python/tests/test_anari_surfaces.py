@@ -47,7 +47,7 @@ SHAPES = {
 @pytest.mark.parametrize("subtype", SHAPES)
 def test_a_shape_has_its_depths(pynari, subtype):
     parameters, depths = SHAPES[subtype]
-    seen = pynari.draw({"surface": [pynari.surface(subtype, **parameters)]})
+    seen = pynari.draw({"surface": [pynari.update(pynari.surface(subtype, **parameters), id=0)]})
     assert_allclose(seen["depth"], depths, atol=1e-4)
     assert_array_equal(seen["objectId"], np.where(np.isfinite(depths), 0, NO_ID))
 
@@ -198,6 +198,6 @@ def test_instances_place_number_and_colour_a_group(pynari):
     seen = pynari.draw({"instance": [first, second], "surface": [pynari.update(pynari.surface(), id=6)]})
     places = ([12, 4, 4], [4, 12, 4])
     assert_allclose(seen["depth"][places], [4, 3, 5], atol=1e-5)
-    assert list(seen["instanceId"][places]) == [40, 1, NO_ID]
-    assert list(seen["objectId"][places]) == [1, 1, 6]
+    assert list(seen["instanceId"][places]) == [40, NO_ID, NO_ID]
+    assert list(seen["objectId"][places]) == [NO_ID, NO_ID, 6]
     assert_array_equal(seen["albedo"][places], [[0, 0, 0], [0, 1, 0.5], [0.5] * 3])

@@ -17,6 +17,7 @@ pub enum Severity {
     Error = 2,
     Warning = 3,
     Info = 5,
+    Debug = 6,
 }
 
 /// An `ANARIStatusCode`.

@@ -13,9 +13,9 @@ use crate::store::{Handle, View};
 /// For each first device of a tether, the ranks that no device has taken yet.
 static UNTAKEN: Mutex<BTreeMap<Handle, Vec<Option<ThreadRank>>>> = Mutex::new(BTreeMap::new());
 
-/// One device's place in its team, which it keeps for good.
+/// A device's place in its team, which it keeps for good, or that of a frame with a communicator of its own.
 pub struct Team {
-    device: Handle,
+    owner: Handle,
     pub ranks: Arc<dyn Ranks>,
     pub mpi: Option<Arc<Mpi>>,
     turns: u64,
@@ -32,15 +32,6 @@ pub struct Turn {
     pub stays_on_thread: bool,
     before: Option<Receiver<()>>,
     _until_dropped: Option<Sender<()>>,
-}
-
-#[allow(unsafe_code)]
-fn join_mpi(communicator: usize) -> Outcome<Mpi> {
-    Ok(match communicator {
-        0 => Mpi::open()?,
-        // SAFETY: the application gave it as the address of an `MPI_Comm`, and is committing it.
-        address => unsafe { Mpi::from_communicator(address as *const _) }?,
-    })
 }
 
 fn take_tether(device: View, count: usize) -> Outcome<ThreadRank> {
@@ -65,15 +56,29 @@ impl Team {
         let communicator =
             if device.has("mpiCommunicator") { device.pointer("mpiCommunicator") } else { older };
         let tethered = device.integer("tetherCount").unwrap_or(1) as usize;
-        let (ranks, mpi): (Arc<dyn Ranks>, _) = match (subtype == "mpi" || communicator != 0, tethered > 1) {
-            (false, false) => return Ok(None),
-            (false, true) => (Arc::new(take_tether(device, tethered)?), None),
-            (true, false) => join_mpi(communicator).map(Arc::new).map(|mpi| (mpi.clone() as _, Some(mpi)))?,
-            (true, true) => {
-                return Err(Notice::argument("tethers do not work with MPI: start a rank for each GPU"));
+        match (subtype == "mpi" || communicator != 0, tethered > 1) {
+            (false, false) => Ok(None),
+            (false, true) => {
+                Ok(Some(Self::new(device.handle, Arc::new(take_tether(device, tethered)?), None)))
             }
-        };
-        Ok(Some(Self { device: device.handle, ranks, mpi, turns: 0, last_turn: None }))
+            (true, false) => Self::over_mpi(device.handle, communicator).map(Some),
+            (true, true) => Err(Notice::argument("tethers do not work with MPI: start a rank for each GPU")),
+        }
+    }
+
+    /// The ranks of the communicator at an address, or for zero all.
+    #[allow(unsafe_code)]
+    pub fn over_mpi(owner: Handle, communicator: usize) -> Outcome<Self> {
+        let mpi = Arc::new(match communicator {
+            0 => Mpi::open()?,
+            // SAFETY: the application gave it as the address of an `MPI_Comm`, and is committing it.
+            address => unsafe { Mpi::from_communicator(address as *const _) }?,
+        });
+        Ok(Self::new(owner, mpi.clone(), Some(mpi)))
+    }
+
+    fn new(owner: Handle, ranks: Arc<dyn Ranks>, mpi: Option<Arc<Mpi>>) -> Self {
+        Self { owner, ranks, mpi, turns: 0, last_turn: None }
     }
 
     /// Turns follow in the order in which they are taken, which is the same on all devices.
@@ -92,7 +97,7 @@ impl Team {
 
 impl Drop for Team {
     fn drop(&mut self) {
-        lock(&UNTAKEN).remove(&self.device);
+        lock(&UNTAKEN).remove(&self.owner);
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Shell, Text};
 use crate::frame::{Film, Owner};
-use crate::status::{Code, Notice, Outcome};
+use crate::status::{Code, Notice, Outcome, guarded};
 use crate::store::{Body, Handle};
 use crate::team::Turn;
 use crate::types::*;
@@ -33,7 +33,7 @@ pub(super) extern "C" fn render(shell: &'static Shell, frame: Handle) {
         film.note_turn(&turn);
         let (own, stays_on_thread) = (film.clone(), turn.stays_on_thread);
         let work = move || {
-            let outcome = own.render(job, turn);
+            let outcome = guarded(|| own.render(job, turn));
             own.end(start, *outcome.as_ref().unwrap_or(&0), || {
                 shell.call("anariRenderFrame", || outcome);
                 callback.complete(shell.handle(), frame);

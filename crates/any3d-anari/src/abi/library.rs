@@ -42,8 +42,14 @@ pub unsafe extern "C" fn anari_library_any3d_new_library(
 
 extern "C" fn delete(_: Box<Library>) {}
 
+/// The environment can say what the default is, since few applications let their users choose.
+fn chosen(subtype: Text) -> String {
+    let other = std::env::var("ANY3D_ANARI_SUBTYPE").ok().filter(|_| subtype.read() == "default");
+    other.unwrap_or_else(|| subtype.read().into())
+}
+
 fn shell(library: &Library, subtype: Text) -> Option<&'static Shell> {
-    guarded(|| Ok(Shell::new(library.listener, &subtype.read()))).ok()
+    guarded(|| Ok(Shell::new(library.listener, &chosen(subtype)))).ok()
 }
 
 extern "C" fn new_device(library: &Library, subtype: Text) -> Handle {
@@ -68,7 +74,7 @@ unsafe extern "C" fn new_initialized_device(
 }
 
 extern "C" fn extensions(_: &Library, subtype: Text) -> usize {
-    introspection::strings(schema::extensions(subtype.read() == "mpi"))
+    introspection::strings(schema::extensions(chosen(subtype) == "mpi"))
 }
 
 extern "C" fn subtypes(_: &Library) -> usize {

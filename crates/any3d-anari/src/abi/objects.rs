@@ -5,7 +5,7 @@ use std::ffi::{c_int, c_uint};
 use super::{Shell, Text, frames};
 use crate::lock;
 use crate::schema::introspection;
-use crate::status::{Callback, Notice, Outcome};
+use crate::status::{Callback, Notice, Outcome, Severity};
 use crate::store::{Body, Handle, Value};
 use crate::types::*;
 
@@ -80,6 +80,8 @@ pub(super) extern "C" fn commit(shell: &Shell, object: Handle) {
             };
             state.join()?;
             state.open()?;
+        } else if state.store.view(object)?.kind() == FRAME {
+            state.join_for(object)?;
         }
         Ok(())
     });
@@ -88,7 +90,8 @@ pub(super) extern "C" fn commit(shell: &Shell, object: Handle) {
 pub(super) extern "C" fn release(shell: &Shell, object: Handle) {
     shell.call("anariRelease", || {
         if object == 0 {
-            return Err(Notice::warning("the handle is null"));
+            // The specification allows it.
+            return Err(Notice { severity: Severity::Debug, ..Notice::info("the handle is null") });
         }
         shell.locked(|state| state.store.release(object))?;
         let is_gone = |state: &mut Box<crate::device::State>| state.store.view(shell.handle()).is_err();
@@ -126,7 +129,12 @@ pub(super) unsafe extern "C" fn property(
     mask: c_uint,
 ) -> c_int {
     shell.call("anariGetProperty", || {
-        let Some(bytes) = property_bytes(shell, object, &name.read(), kind, mask != 0)? else { return Ok(0) };
+        let Some(mut bytes) = property_bytes(shell, object, &name.read(), kind, mask != 0)? else {
+            return Ok(0);
+        };
+        if kind == STRING && (1..bytes.len() as u64).contains(&room) {
+            bytes.drain(room as usize - 1..bytes.len() - 1);
+        }
         if memory.is_null() || room < bytes.len() as u64 {
             return Err(Notice::argument(format!("`{}` needs room for {} bytes", name.read(), bytes.len())));
         }
@@ -137,7 +145,7 @@ pub(super) unsafe extern "C" fn property(
 }
 
 pub(super) extern "C" fn subtypes(shell: &Shell, kind: Type) -> usize {
-    shell.call("anariGetObjectSubtypes", || Ok(introspection::subtype_names(kind)))
+    shell.call("anariGetObjectSubtypes", || Ok(introspection::subtype_names(kind).unwrap_or(0)))
 }
 
 pub(super) extern "C" fn info(shell: &Shell, kind: Type, subtype: Text, info: Text, wanted: Type) -> usize {

@@ -58,7 +58,11 @@ fn background(stage: &mut Stage, renderer: View) -> Result<Arc<Background>> {
     match renderer.array("background")? {
         Some(image) if image.len() == 0 => Err(Error::argument("background", "is empty")),
         Some(image) => stage.cached(image.view, [0; 2], |_, _| {
-            Ok(Background::Image([image.size[0], image.size[1]], image.colors()).into())
+            let colors = image.colors();
+            if !colors.as_flattened().iter().all(|own| own.is_finite()) {
+                return Err(Error::argument("background", "is not finite"));
+            }
+            Ok(Background::Image([image.size[0], image.size[1]], colors).into())
         }),
         None => Ok(Background::Color(renderer.floats("background")).into()),
     }

@@ -12,7 +12,7 @@ use picture::{Picture, Pixels};
 
 use crate::lock;
 use crate::schema::CHANNELS;
-use crate::status::{Notice, Outcome, guarded};
+use crate::status::{Notice, Outcome};
 use crate::team::Turn;
 use crate::types::{Type, either};
 
@@ -26,6 +26,8 @@ pub struct Progress {
     pub is_rendering: bool,
     /// The renders whose callbacks have not returned.
     unfinished: usize,
+    /// The renders that have begun.
+    renders: u64,
     is_discarded: bool,
     is_released: bool,
     /// Whether the latest render needs other devices, which may never do their part.
@@ -43,7 +45,8 @@ pub struct Film {
     progress: Mutex<Progress>,
     has_changed: Condvar,
     picture: Mutex<Option<Picture>>,
-    mapped: Mutex<[Option<Pixels>; CHANNELS.len()]>,
+    /// Each with the number of its render.
+    mapped: Mutex<[Option<(u64, Pixels)>; CHANNELS.len()]>,
 }
 
 /// The frame object's hold on its film. Once that is dropped, no callback runs any more.
@@ -98,6 +101,7 @@ impl Film {
         let mut progress = self.when(|progress| !progress.is_rendering);
         (progress.is_rendering, progress.is_discarded, progress.share) = (true, false, 0.0);
         progress.unfinished += 1;
+        progress.renders += 1;
         Instant::now()
     }
 
@@ -115,7 +119,7 @@ impl Film {
             progress.share = done as f32 / job.samples as f32;
             progress.is_discarded
         };
-        Ok(kept.insert(guarded(|| Picture::render(earlier, &job, &turn, is_discarded))?).samples())
+        Ok(kept.insert(Picture::render(earlier, &job, &turn, is_discarded)?).samples())
     }
 
     /// `call_back` may use the frame, and even render it again.
@@ -131,17 +135,25 @@ impl Film {
         self.change(|progress| progress.unfinished -= 1);
     }
 
-    /// The address, the size and the type of a channel's pixels. They last until it is unmapped or mapped again.
+    /// The address, the size and the type of a channel's pixels.
+    ///
+    /// They last until it is unmapped, or is mapped again after another render.
     pub fn map(&self, name: &str) -> Outcome<(usize, [usize; 2], Type)> {
-        let channel = channel(name)?;
-        self.progress(true);
-        let mut picture = lock(&self.picture);
-        let picture = picture.as_mut().ok_or_else(|| Notice::operation("the frame has not been rendered"))?;
-        let is_off = || Notice::operation(format!("`{name}` was not set when the frame was rendered"));
-        let pixels = picture.download(channel)?.ok_or_else(is_off)?;
-        let answer = (pixels.address, pixels.size, pixels.element);
-        lock(&self.mapped)[channel] = Some(pixels);
-        Ok(answer)
+        let (channel, render) = (channel(name)?, self.progress(true).renders);
+        let kept = &mut lock(&self.mapped)[channel];
+        let pixels = match kept.take().filter(|(own, _)| *own == render) {
+            Some((_, pixels)) => pixels,
+            None => {
+                let mut picture = lock(&self.picture);
+                let picture =
+                    picture.as_mut().ok_or_else(|| Notice::operation("the frame has not been rendered"))?;
+                let is_off =
+                    || Notice::operation(format!("`{name}` was not set when the frame was rendered"));
+                picture.download(channel)?.ok_or_else(is_off)?
+            }
+        };
+        let (_, pixels) = kept.insert((render, pixels));
+        Ok((pixels.address, pixels.size, pixels.element))
     }
 
     pub fn unmap(&self, name: &str) -> Outcome<()> {

@@ -33,19 +33,22 @@ fn type_list(types: &[Type]) -> usize {
 }
 
 fn source_extension(subtype: &Subtype) -> Option<usize> {
-    (!subtype.extension.is_empty()).then(|| string(&format!("ANARI_{}", subtype.extension)))
+    (!subtype.extension.is_empty()).then(|| string(subtype.extension))
 }
 
-pub fn subtype_names(kind: Type) -> usize {
-    strings(subtypes().iter().filter(|own| own.kind == kind && !own.name.is_empty()).map(|own| own.name))
+pub fn subtype_names(kind: Type) -> Option<usize> {
+    let named = Vec::from_iter(subtypes().iter().filter(|own| own.kind == kind && !own.name.is_empty()));
+    (!named.is_empty()).then(|| strings(named.iter().map(|own| own.name)))
 }
 
-pub fn of_object(kind: Type, subtype: &str, info: &str, wanted: Type) -> Option<usize> {
-    let subtype = find(kind, subtype)?;
+pub fn of_object(kind: Type, name: &str, info: &str, wanted: Type) -> Option<usize> {
+    let subtype = find(kind, name)?;
     match (info, wanted) {
         ("description", STRING) => Some(string(format!("{} {kind}", subtype.name).trim())),
         ("sourceExtension", STRING) => source_extension(subtype),
-        ("extension", STRING_LIST) if matches!(kind, DEVICE | RENDERER) => Some(strings(extensions(false))),
+        ("extension", STRING_LIST) if matches!(kind, DEVICE | RENDERER) => {
+            Some(strings(extensions(name == "mpi")))
+        }
         ("channel", STRING_LIST) if kind == FRAME => Some(strings(CHANNELS.map(|(name, ..)| name))),
         ("parameter", PARAMETER_LIST) => {
             let rows = subtype.parameters.iter().flat_map(|parameter| {

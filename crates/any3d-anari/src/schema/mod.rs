@@ -13,6 +13,9 @@ use crate::types::*;
 pub use surfaces::{ATTRIBUTES, VARYING};
 pub use views::CHANNELS;
 
+/// The extension that needs another library.
+pub const DENOISE: &str = "KHR_RENDERER_DENOISE";
+
 /// The extensions that bring no subtype.
 const FEATURES: &[&str] = &[
     "KHR_ARRAY1D_REGION",
@@ -29,6 +32,7 @@ const FEATURES: &[&str] = &[
     "KHR_RENDERER_AMBIENT_LIGHT",
     "KHR_RENDERER_BACKGROUND_COLOR",
     "KHR_RENDERER_BACKGROUND_IMAGE",
+    DENOISE,
     "KHR_SAMPLER_IMAGExD_CLAMP_TO_BORDER",
 ];
 
@@ -214,10 +218,10 @@ pub fn subtypes() -> &'static [Subtype] {
     &ALL
 }
 
-/// Any name gives the one subtype of a kind that has no more, as the specification asks of instances.
+/// Any name gives an instance, as the specification asks, and a renderer, since each library has its own names.
 pub fn find(kind: Type, name: &str) -> Option<&'static Subtype> {
-    let mut own = subtypes().iter().filter(|subtype| subtype.kind == kind);
-    if own.clone().count() == 1 { own.next() } else { own.find(|subtype| subtype.name == name) }
+    let takes_any = |subtype: &Subtype| subtype.name.is_empty() || matches!(kind, INSTANCE | RENDERER);
+    subtypes().iter().find(|subtype| subtype.kind == kind && (subtype.name == name || takes_any(subtype)))
 }
 
 pub fn extensions(has_mpi: bool) -> Vec<String> {

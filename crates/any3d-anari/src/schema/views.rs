@@ -118,6 +118,7 @@ pub(super) fn subtypes() -> Vec<Subtype> {
         flag("accumulation", true, "whether samples add up until something changes"),
         typed("frameCompletionCallback", &[FRAME_COMPLETION_CALLBACK], "is called after each frame"),
         typed("frameCompletionCallbackUserData", &[VOID_POINTER], "its first argument"),
+        typed("mpiCommunicator", &[VOID_POINTER], "the address of an MPI_Comm, in the place of the device's"),
         denoise,
     ];
     let channels =

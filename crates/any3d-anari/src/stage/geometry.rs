@@ -1,6 +1,6 @@
 //! Geometries and surfaces.
 
-use any3d_render::{Array, Attribute, Geometry, Isosurface, NO_ID, Rate, Shape, Surface};
+use any3d_render::{Array, Attribute, Geometry, Isosurface, Rate, Shape, Surface};
 use any3d_runtime::{Error, Result};
 
 use super::material::{Finish, fix};
@@ -23,11 +23,6 @@ struct Indices(Array<u32>, usize);
 /// The same for the two ends of each segment of a curve.
 #[derive(Clone)]
 struct Segments(Indices);
-
-/// The object's `id`, or else its place.
-pub fn id_or(id: Option<i64>, place: usize) -> u32 {
-    id.map(|id| id as u32).filter(|&id| id != NO_ID).unwrap_or(place as u32)
-}
 
 fn upload_indices(device: &any3d_runtime::Device, indices: &[u32]) -> Result<Indices> {
     let needs = indices.iter().copied().max().map_or(0, |last| last as usize + 1);

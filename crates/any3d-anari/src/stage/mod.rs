@@ -29,7 +29,7 @@ struct Made {
 pub struct Stage {
     pub device: Device,
     made: HashMap<Handle, Vec<Made>>,
-    /// For each world.
+    /// For each world, and each frame that has a team of its own.
     scenes: HashMap<Handle, Latest>,
     /// About the objects that were left out.
     pub notices: Vec<Notice>,

@@ -9,12 +9,13 @@ use super::Stage;
 use super::world::Layout;
 use crate::lock;
 use crate::status::Outcome;
-use crate::store::View;
+use crate::store::{Handle, View};
 use crate::team::Turn;
 
 /// All that a scene is made from.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Recipe {
+    world: Handle,
     stamp: u64,
     ambient: [f32; 3],
     data_group: i64,
@@ -31,13 +32,13 @@ pub struct Plan {
 }
 
 impl Stage {
-    /// For a world under a renderer's ambient light.
-    pub fn plan(&mut self, world: View, renderer: View, data_group: i64) -> Result<Plan> {
+    /// For a world under a renderer's ambient light. The scene lasts as long as its keeper.
+    pub fn plan(&mut self, keeper: Handle, world: View, renderer: View, data_group: i64) -> Result<Plan> {
         let layout = self.layout(world)?;
         let strength = renderer.given("ambientRadiance").unwrap_or(layout.lights.is_empty().into());
         let ambient = renderer.floats("ambientColor").map(|part| (part * strength).min(f32::MAX));
-        let latest = self.scenes.entry(world.handle).or_default().clone();
-        let recipe = Recipe { stamp: world.stamp(), ambient, data_group };
+        let latest = self.scenes.entry(keeper).or_default().clone();
+        let recipe = Recipe { world: world.handle, stamp: world.stamp(), ambient, data_group };
         Ok(Plan { device: self.device.clone(), layout, recipe, latest })
     }
 }

@@ -8,12 +8,12 @@ use any3d_render::{Attribute, Group, Instance, Light, NO_ID};
 use any3d_runtime::Result;
 
 use super::Stage;
-use super::geometry::{Drawn, has_attribute, id_or};
+use super::geometry::{Drawn, has_attribute};
 use super::light::placed;
 use super::material::fix;
 use crate::schema::ATTRIBUTES;
 use crate::store::View;
-use crate::types::{GROUP, INSTANCE, LIGHT, SURFACE, Type, VOLUME};
+use crate::types::{INSTANCE, LIGHT, SURFACE, Type, VOLUME};
 
 /// The surfaces, volumes and lights of a group, or those that lie in a world itself.
 struct Contents {
@@ -57,6 +57,10 @@ impl Layout {
     }
 }
 
+fn id(view: View) -> u32 {
+    view.integer("id").map_or(NO_ID, |id| id as u32)
+}
+
 /// From four columns of three or four numbers.
 fn transform(columns: &[f64]) -> Result<Transform> {
     let at = |row: usize, column: usize| columns[column * columns.len() / 4 + row];
@@ -79,17 +83,12 @@ fn with_attributes(group: &Group, values: &[(Attribute, [f32; 4])]) -> Result<Gr
 }
 
 impl Stage {
-    /// The objects in one of an object's lists, each with its place there.
-    fn listed<'a>(
-        &mut self,
-        view: View<'a>,
-        name: &'static str,
-        kind: Type,
-    ) -> Result<Vec<(usize, View<'a>)>> {
+    /// The objects in one of an object's lists.
+    fn listed<'a>(&mut self, view: View<'a>, name: &'static str, kind: Type) -> Result<Vec<View<'a>>> {
         let mut found = Vec::new();
         let list = self.tolerate(view, view.array(name))?.flatten();
-        for (place, own) in list.into_iter().flat_map(|list| list.objects(kind)).enumerate() {
-            found.extend(self.tolerate(view, own)?.map(|own| (place, own)));
+        for own in list.into_iter().flat_map(|list| list.objects(kind)) {
+            found.extend(self.tolerate(view, own)?);
         }
         Ok(found)
     }
@@ -97,28 +96,27 @@ impl Stage {
     fn contents(&mut self, view: View) -> Result<Arc<Contents>> {
         self.cached(view, [0; 2], |stage, earlier: Option<Arc<Contents>>| {
             let (mut surfaces, mut isosurfaces, mut volumes, mut lights) = (vec![], vec![], vec![], vec![]);
-            let is_visible = |(_, own): &(usize, View)| own.flag("visible");
-            for (place, own) in stage.listed(view, "surface", SURFACE)?.into_iter().filter(is_visible) {
-                let id = id_or(own.integer("id"), place);
+            let is_visible = |own: &View| own.flag("visible");
+            for own in stage.listed(view, "surface", SURFACE)?.into_iter().filter(is_visible) {
                 match stage.surface(own)? {
                     Some(Drawn::Shapes(mut surface)) => {
-                        surface.id = id;
+                        surface.id = id(own);
                         surfaces.push(*surface);
                     }
                     Some(Drawn::Levels(mut levels)) => {
-                        levels.iter_mut().for_each(|level| level.id = id);
+                        levels.iter_mut().for_each(|level| level.id = id(own));
                         isosurfaces.extend(levels);
                     }
                     None => {}
                 }
             }
-            for (place, own) in stage.listed(view, "volume", VOLUME)?.into_iter().filter(is_visible) {
+            for own in stage.listed(view, "volume", VOLUME)?.into_iter().filter(is_visible) {
                 if let Some(mut volume) = stage.volume(own)? {
-                    volume.id = id_or(own.integer("id"), place);
+                    volume.id = id(own);
                     volumes.push(volume);
                 }
             }
-            for (_, own) in stage.listed(view, "light", LIGHT)? {
+            for own in stage.listed(view, "light", LIGHT)? {
                 lights.extend(stage.light(own)?);
             }
             let materials =
@@ -133,7 +131,6 @@ impl Stage {
         })
     }
 
-    /// Its copies have [`NO_ID`] unless the application gave them one.
     fn copies(&mut self, view: View) -> Result<Layout> {
         let contents = self.contents(view.required("group")?)?;
         let transforms = match view.array("transform")? {
@@ -158,8 +155,7 @@ impl Stage {
                     [] => contents.group.clone(),
                     values => with_attributes(&contents.group, values)?.into(),
                 };
-            let id = ids.as_ref().map_or(view.integer("id").map_or(NO_ID, |id| id as u32), |ids| ids[place]);
-            layout.add(&contents, group, transform, id);
+            layout.add(&contents, group, transform, ids.as_ref().map_or(id(view), |ids| ids[place]));
         }
         Ok(layout)
     }
@@ -171,16 +167,11 @@ impl Stage {
         }
         self.cached(view, [0; 2], |stage, _| {
             let mut layout = Layout::default();
-            for (place, own) in
-                if view.kind() == GROUP { vec![] } else { stage.listed(view, "instance", INSTANCE)? }
-            {
+            for own in stage.listed(view, "instance", INSTANCE)? {
                 let own = stage.layout(own)?;
                 layout.has_glass |= own.has_glass;
                 layout.lights.extend_from_slice(&own.lights);
-                layout.instances.extend(own.instances.iter().cloned().map(|mut instance| {
-                    instance.id = id_or(Some(instance.id.into()), place);
-                    instance
-                }));
+                layout.instances.extend_from_slice(&own.instances);
             }
             let contents = stage.contents(view)?;
             layout.add(&contents, contents.group.clone(), Transform::IDENTITY, NO_ID);

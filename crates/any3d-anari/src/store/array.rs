@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use any3d_formats::srgb_to_linear as linear;
 use any3d_runtime::{Error, Result};
 use bytemuck::{Pod, pod_read_unaligned, try_cast_slice};
 
@@ -80,9 +81,7 @@ impl Store {
 
     /// Gives the address of a new array, which becomes the parameter once it is unmapped.
     pub fn map_parameter(&mut self, handle: Handle, name: &str, array: Array) -> Outcome<usize> {
-        if self.object(handle)?.mapped.iter().any(|(own, _)| own == name) {
-            return Err(self.view(handle)?.about(Notice::operation(format!("`{name}` is mapped already"))));
-        }
+        self.check_unmapped(handle, Some(name))?;
         let (address, array) = (array.memory.address(), self.create_array(array)?);
         self.object(handle)?.mapped.push((name.into(), array));
         self.hold([array]);
@@ -114,10 +113,6 @@ pub struct Elements<'a> {
     pub size: &'a [usize],
     pub range: Range<usize>,
     pub(super) array: &'a Array,
-}
-
-fn linear(srgb: f32) -> f32 {
-    if srgb <= 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) }
 }
 
 impl<'a> Elements<'a> {

@@ -1,6 +1,6 @@
 //! Setting and committing parameters.
 
-use super::{Body, Handle, Store, references};
+use super::{Array, Body, Handle, Store, references};
 use crate::schema::Parameter;
 use crate::status::{Notice, Outcome};
 use crate::types::*;
@@ -27,25 +27,23 @@ fn clamp(numbers: &mut [f64], [low, high]: [f64; 2]) -> bool {
 }
 
 impl Store {
-    /// What is wrong with a value, if anything is.
-    fn check(&self, parameter: &Parameter, mut given: Type, value: &Value) -> Result<(), String> {
+    /// The type of a value. A handle has that of its object, whatever the application calls it.
+    fn type_of(&self, given: Type, value: &Value) -> Option<Type> {
+        value.handle().map_or(Some(given), |handle| Some(self.view(handle).ok()?.kind()))
+    }
+
+    /// What is wrong with a value of the right type, if anything is.
+    fn check(&self, parameter: &Parameter, given: Type, value: &Value) -> Result<(), String> {
         if let Value::Object(handle) = value {
-            let object =
-                self.view(*handle).map_err(|notice| format!("needs an object, but {}", notice.text))?.object;
-            given = object.kind;
-            if let Body::Array(array) = &object.body
-                && parameter.takes(given)
-                && !parameter.takes_elements(array.element)
+            let view =
+                self.view(*handle).map_err(|notice| format!("needs an object, but {}", notice.text))?;
+            if let Body::Array(Array { element, .. }) = view.object.body
+                && !parameter.takes_elements(element)
             {
-                return Err(format!(
-                    "takes elements of {}, not {}",
-                    either(&parameter.elements),
-                    array.element
-                ));
+                return Err(format!("takes elements of {}, not {element}", either(&parameter.elements)));
             }
         }
         match value {
-            _ if !parameter.takes(given) => Err(format!("takes {}, not {given}", either(&parameter.types))),
             Value::Text(text) if !(parameter.choices.is_empty() || parameter.choices.contains(&&**text)) => {
                 Err(format!("takes {}, not {text:?}", either(parameter.choices)))
             }
@@ -60,8 +58,18 @@ impl Store {
         }
     }
 
-    /// Stages a value. One that does not fit leaves the parameter unset.
+    /// Fails if the parameter is mapped or, without a name, if any is.
+    pub(super) fn check_unmapped(&self, handle: Handle, name: Option<&str>) -> Outcome<()> {
+        let view = self.view(handle)?;
+        let mapped = view.object.mapped.iter().find(|(own, _)| name.is_none_or(|name| name == own));
+        mapped.map_or(Ok(()), |(name, _)| {
+            Err(view.about(Notice::operation(format!("`{name}` is still mapped"))))
+        })
+    }
+
+    /// Stages a value. One of the wrong type has no effect, and any other that does not fit unsets the parameter.
     pub fn set(&mut self, handle: Handle, name: &str, given: Type, mut value: Value) -> Outcome<()> {
+        self.check_unmapped(handle, Some(name))?;
         let Some(subtype) = self.object(handle)?.subtype else { return Ok(()) };
         let Some(parameter) = subtype.parameter(name) else {
             // Applications set the same ones for each frame, so each is reported once.
@@ -70,6 +78,13 @@ impl Store {
             }
             return Ok(());
         };
+        if let Some(wrong) = self.type_of(given, &value).filter(|&own| !parameter.takes(own)) {
+            self.warn(
+                handle,
+                format!("`{name}` takes {}, not {wrong}, so this is ignored", either(&parameter.types)),
+            );
+            return Ok(());
+        }
         if let Err(problem) = self.check(parameter, given, &value) {
             self.warn(handle, format!("`{name}` {problem}, so it is left unset"));
             return self.unset(handle, Some(name));
@@ -88,6 +103,7 @@ impl Store {
 
     /// Without a name, it unsets all.
     pub fn unset(&mut self, handle: Handle, name: Option<&str>) -> Outcome<()> {
+        self.check_unmapped(handle, name)?;
         let staged = &mut self.object(handle)?.staged;
         let removed = staged.extract_if(.., |own, _| name.is_none_or(|name| name == *own));
         let handles = removed.filter_map(|(_, value)| value.handle()).collect();
@@ -105,11 +121,6 @@ impl Store {
             self.touch(handle);
             self.let_go(references(&before).collect());
         }
-        match self.view(handle)?.object.mapped.first() {
-            Some((name, _)) => {
-                Err(self.view(handle)?.about(Notice::operation(format!("`{name}` is still mapped"))))
-            }
-            None => Ok(()),
-        }
+        self.check_unmapped(handle, None)
     }
 }

@@ -1,12 +1,14 @@
 //! An ANARI device: its objects, and the processors that it renders on.
 
+mod properties;
+
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use any3d_render::Denoiser;
 use any3d_runtime::Device;
 
 use crate::frame::Job;
-use crate::schema::{self, introspection};
 use crate::stage::Stage;
 use crate::status::{Notice, Outcome};
 use crate::store::{Body, Handle, Object, Store};
@@ -22,22 +24,25 @@ pub struct State {
     choice: Option<String>,
     stages: Vec<Stage>,
     team: Option<Team>,
-    /// Once it has been looked for.
-    denoiser: Option<Option<Arc<Denoiser>>>,
+    /// The frames that have communicators of their own, each with its address.
+    frame_teams: HashMap<Handle, (usize, Team)>,
+    /// Once it has been looked for. An error stays until it has been reported.
+    denoiser: Option<Result<Arc<Denoiser>, Option<Notice>>>,
 }
 
 impl State {
     pub fn new(handle: Handle, subtype: &str) -> Self {
         let mut store = Store::default();
         store.insert(handle, DEVICE, "", Body::Plain);
-        let (choice, stages, team, denoiser) = Default::default();
-        Self { store, handle, subtype: subtype.into(), choice, stages, team, denoiser }
+        let (choice, stages, team, frame_teams, denoiser) = Default::default();
+        Self { store, handle, subtype: subtype.into(), choice, stages, team, frame_teams, denoiser }
     }
 
     /// The messages and the destroyed objects of the last call.
     pub fn take_aftermath(&mut self) -> (Vec<Notice>, Vec<(Handle, Object)>) {
         let (mut notices, destroyed) =
             (std::mem::take(&mut self.store.notices), std::mem::take(&mut self.store.destroyed));
+        destroyed.iter().for_each(|(handle, _)| drop(self.frame_teams.remove(handle)));
         for (number, stage) in self.stages.iter_mut().enumerate() {
             destroyed.iter().for_each(|&(handle, _)| stage.forget(handle));
             // All find the same faults.
@@ -64,6 +69,21 @@ impl State {
             self.team = Team::join(self.store.view(self.handle)?, &self.subtype)?;
             // What was built alone is no part of a team's scene.
             self.choice.take_if(|_| self.team.is_some());
+        }
+        Ok(())
+    }
+
+    /// Joins the communicator that a frame has just committed, if it is a new one. Its address may not last longer.
+    pub fn join_for(&mut self, frame: Handle) -> Outcome<()> {
+        let view = self.store.view(frame)?;
+        let address = view.pointer("mpiCommunicator");
+        if address != self.frame_teams.get(&frame).map_or(0, |(address, _)| *address) {
+            self.frame_teams.remove(&frame);
+            self.stages.iter_mut().for_each(|stage| stage.forget(frame));
+            if address != 0 {
+                let team = Team::over_mpi(frame, address).map_err(|notice| view.about(notice))?;
+                self.frame_teams.insert(frame, (address, team));
+            }
         }
         Ok(())
     }
@@ -102,75 +122,47 @@ impl State {
         Ok(())
     }
 
+    fn denoiser(&mut self) -> &mut Result<Arc<Denoiser>, Option<Notice>> {
+        let warning = |error: any3d_runtime::Error| Some(Notice::warning(error.to_string()));
+        self.denoiser.get_or_insert_with(|| Denoiser::load().map(Arc::new).map_err(warning))
+    }
+
+    /// The frame's own team, or else the device's.
+    fn team_of(&mut self, frame: Handle) -> Outcome<Option<&mut Team>> {
+        let view = self.store.view(frame)?;
+        if view.pointer("mpiCommunicator") == 0 {
+            self.join()?;
+            return Ok(self.team.as_mut());
+        }
+        let failed = || view.about(Notice::operation("it could not join its `mpiCommunicator`"));
+        Ok(Some(&mut self.frame_teams.get_mut(&frame).ok_or_else(failed)?.1))
+    }
+
     /// It takes the turn before anything else can fail, so that the team hears of a failure.
     pub fn job(&mut self, frame: Handle, turn: &mut Turn) -> Outcome<Job> {
-        self.join()?;
-        *turn = self.team.as_mut().map(Team::next_turn).unwrap_or_default();
+        *turn = self.team_of(frame)?.map(Team::next_turn).unwrap_or_default();
         self.open()?;
+        if turn.ranks.is_some() && self.stages.len() > 1 {
+            return Err(Notice::argument(
+                "a frame with an `mpiCommunicator` takes one processor, not a list",
+            ));
+        }
         let data_group = self.store.view(self.handle)?.integer("dataGroupID").unwrap_or(-1);
         let frame = self.store.view(frame)?;
         let about = |error: any3d_runtime::Error| frame.about(error.into());
         let mut job = Job::new(&mut self.stages[0], frame).map_err(about)?;
         let (world, renderer) = (frame.required("world").map_err(about)?, frame.required("renderer")?);
+        // A scene is tied to its team.
+        let keeper = if self.frame_teams.contains_key(&frame.handle) { frame } else { world };
         for stage in &mut self.stages {
-            job.plans.push(stage.plan(world, renderer, data_group).map_err(about)?);
+            job.plans.push(stage.plan(keeper.handle, world, renderer, data_group).map_err(about)?);
         }
         if frame.flag("denoise") || renderer.flag("denoise") {
-            let loaded = self.denoiser.get_or_insert_with(|| {
-                let warn = |error: &any3d_runtime::Error| {
-                    self.store.notices.push(Notice::warning(error.to_string()))
-                };
-                Denoiser::load().inspect_err(warn).ok().map(Arc::new)
-            });
-            job.denoiser = loaded.clone();
+            match self.denoiser().as_mut().map_err(Option::take) {
+                Ok(denoiser) => job.denoiser = Some(denoiser.clone()),
+                Err(warning) => self.store.notices.extend(warning),
+            }
         }
         Ok(job)
-    }
-
-    fn own_property(&mut self, name: &str, wanted: Type) -> Outcome<Option<Vec<u8>>> {
-        let number = |number: usize| Some(wanted.encode(&[number as f64]));
-        let version = [
-            env!("CARGO_PKG_VERSION_MAJOR"),
-            env!("CARGO_PKG_VERSION_MINOR"),
-            env!("CARGO_PKG_VERSION_PATCH"),
-        ];
-        let [major, minor, patch] = version.map(|part| part.parse().unwrap_or(0));
-        let has_mpi = self.subtype == "mpi" || self.team.as_ref().is_some_and(|team| team.mpi.is_some());
-        let text = |text: &str| Some([text.as_bytes(), &[0]].concat());
-        Ok(match (name, wanted) {
-            ("version", INT32) => number(10_000 * major + 100 * minor + patch),
-            ("version.major", INT32) => number(major),
-            ("version.minor", INT32) => number(minor),
-            ("version.patch", INT32) => number(patch),
-            ("version.name", STRING) => text(concat!("any3d ", env!("CARGO_PKG_VERSION"))),
-            ("geometryMaxIndex", UINT64) => number(u32::MAX as usize - 1),
-            ("extension", STRING_LIST) => {
-                Some(introspection::strings(schema::extensions(has_mpi)).to_ne_bytes().into())
-            }
-            ("objectCount", UINT64) => number(self.store.count() - 1),
-            ("device", STRING) => {
-                self.open()?;
-                text(&Vec::from_iter(self.stages.iter().map(|stage| stage.device.info().id())).join(","))
-            }
-            ("peakMemory", UINT64) => {
-                number(self.stages.iter().map(|stage| stage.device.take_peak_memory()).sum())
-            }
-            _ => None,
-        })
-    }
-
-    /// The bytes of a property of anything but a frame, if it has one of that name and type.
-    pub fn property(&mut self, handle: Handle, name: &str, wanted: Type) -> Outcome<Option<Vec<u8>>> {
-        match (self.store.view(handle)?.kind(), name.strip_suffix(".size"), wanted) {
-            (DEVICE, Some(name), UINT64) => {
-                Ok(self.own_property(name, STRING)?.map(|text| UINT64.encode(&[text.len() as f64])))
-            }
-            (DEVICE, ..) => self.own_property(name, wanted),
-            (GROUP | INSTANCE | WORLD, _, FLOAT32_BOX3) if name == "bounds" => {
-                self.open()?;
-                Ok(Some(bytemuck::bytes_of(&self.stages[0].bounds(self.store.view(handle)?)?).into()))
-            }
-            _ => Ok(None),
-        }
     }
 }
