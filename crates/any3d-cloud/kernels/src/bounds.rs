@@ -1,7 +1,7 @@
 //! The box around the finite points.
 
 use any3d_device::linear::{Vec3, vec3};
-use any3d_device::{GroupKernel, In, Lane, MapKernel, Out, SharedMemory, arguments, entry_point};
+use any3d_device::{GroupKernel, In, Lane, MapKernel, Out, SharedMemory, arguments, entry_point, unroll};
 
 const LANES: u32 = 256;
 
@@ -73,17 +73,23 @@ impl FindBounds<'_> {
     }
 
     #[inline(always)]
-    fn publish(&self, bounds: BoxWords, count: u32) {
-        bounds.0.iter().enumerate().for_each(|(at, &word)| _ = self.words.atomic(at).max(word));
-        self.words.atomic(6).add(count);
+    fn publish(&self, at: usize, word: u32) {
+        let total = self.words.atomic(at);
+        _ = if at < 6 { total.max(word) } else { total.add(word) };
     }
 }
 
 impl GroupKernel for FindBounds<'_> {
     const LANES: u32 = LANES;
-    const SHARED_BYTES: usize = 0;
+    const SHARED_BYTES: usize = 4 * 7;
 
-    fn run(&self, lane: &impl Lane, _: SharedMemory<'_>) {
+    fn run(&self, lane: &impl Lane, mut shared: SharedMemory<'_>) {
+        // Atomics on one line of memory take turns, so the group gathers its words first.
+        let (words, own) = (shared.take::<u32>(7), lane.index());
+        if own < 7 {
+            words.set(own, 0);
+        }
+        lane.barrier();
         let first = lane.group() * TILE + lane.index() as usize;
         let (mut bounds, count) = (0..TILE / LANES as usize)
             .fold(Default::default(), |found, row| self.include(found, first + row * LANES as usize));
@@ -93,7 +99,12 @@ impl GroupKernel for FindBounds<'_> {
         }
         let count = lane.wave_sum(count);
         if lane.index_in_wave() == 0 {
-            self.publish(bounds, count);
+            unroll::<6>(|at| _ = words.atomic(at as u32).max(bounds.0[at]));
+            words.atomic(6).add(count);
+        }
+        lane.barrier();
+        if own < 7 {
+            self.publish(own as usize, words.get(own));
         }
     }
 
@@ -103,7 +114,8 @@ impl GroupKernel for FindBounds<'_> {
         for index in group * TILE..self.points.len().min((group + 1) * TILE) {
             found = self.include(found, index);
         }
-        self.publish(found.0, found.1);
+        let (BoxWords(words), count) = found;
+        words.into_iter().chain([count]).enumerate().for_each(|(at, word)| self.publish(at, word));
     }
 }
 
