@@ -133,7 +133,9 @@ def add_position_noise(
 _Tuple: TypeAlias = Sequence[Any]
 _Shape: TypeAlias = Sequence[int]
 
-def splat_project(queue: Queue, scene: _Tuple, settings: _Tuple, dense: _Shape) -> list[Array | None]: ...
+def splat_project(
+    queue: Queue, scene: _Tuple, settings: _Tuple, dense: _Shape, binning: tuple[int, bool] | None
+) -> list[Array | None]: ...
 def splat_project_backward(
     queue: Queue,
     scene: _Tuple,
@@ -152,7 +154,7 @@ def splat_intersect(
 ) -> list[Array]: ...
 def splat_tile_starts(queue: Queue, keys: _Capsule, images: int, size: _Shape) -> Array: ...
 def splat_blend(
-    queue: Queue, layers: _Tuple, boxes: _Tuple | None, keeps_trace: bool
+    queue: Queue, layers: _Tuple, boxes: _Tuple | None, binned: _Capsule, keeps_trace: bool
 ) -> list[Array | None]: ...
 def splat_blend_backward(
     queue: Queue, layers: _Tuple, kept: _Tuple, by: _Tuple, wants: tuple[bool, bool, bool], shape: _Shape

@@ -95,8 +95,8 @@ impl Renderer {
         Blender { backgrounds, depth: self.depth, depths: rows.depths.view(), ..plain }
     }
 
-    /// Renders each camera's image. It waits for the device once, or twice for packed rows.
-    pub fn render<'a>(&self, device: &Device, scene: &Scene<'a>) -> Result<Rendering<'a>> {
+    /// The first two stages: the rows, and their lists for [`Order::Binned`].
+    pub fn project_and_bin(&self, device: &Device, scene: &Scene) -> Result<(Projected, Buffer<u32>)> {
         let Projector { method, is_packed, .. } = self.projector;
         check::that(
             !self.follows_rays || !(is_packed || matches!(method, Method::Surfel)),
@@ -107,6 +107,12 @@ impl Renderer {
         let Blender { images, size, footprints, .. } = self.blender(scene, &rows, In::EMPTY);
         let binner = Binner { images, size, tile: self.tile, has_tight_boxes: matches!(method, Method::Ewa) };
         let lists = binner.bin(device, rows.boxes(), &footprints)?;
+        Ok((rows, lists))
+    }
+
+    /// Renders each camera's image. It waits for the device once, or twice for packed rows.
+    pub fn render<'a>(&self, device: &Device, scene: &Scene<'a>) -> Result<Rendering<'a>> {
+        let (rows, lists) = self.project_and_bin(device, scene)?;
         let images = self.blender(scene, &rows, lists.view()).blend(device, self.keeps_trace)?;
         Ok(Rendering { images, rows, lists, renderer: *self, scene: *scene })
     }

@@ -53,6 +53,12 @@ class Boxes(NamedTuple):
     are_tight: bool
 
 
+class Binned(NamedTuple):
+    """The order that came with the rows' projection."""
+
+    lists: Tensor
+
+
 class Tiles(NamedTuple):
     """A caller's list of rows for each tile."""
 
@@ -61,6 +67,9 @@ class Tiles(NamedTuple):
     starts: Tensor
     rows: Tensor
     enabled: Tensor | None
+
+
+Order = Boxes | Binned | Tiles
 
 
 class _Job(NamedTuple):
@@ -82,19 +91,23 @@ class _Job(NamedTuple):
             space = splats, (self.optics, *export(*inputs[_POSES:]))
         return self.canvas, export(*inputs[:_SHIFTS]), space, tiles
 
-    def run(self, inputs: Sequence[Tensor | None], boxes: Boxes | None, keeps_trace: bool) -> list[Any]:
-        binning = boxes and (*self.tensors.export(boxes.radii, boxes.images), boxes.tile, boxes.are_tight)
+    def run(self, inputs: Sequence[Tensor | None], order: Order, keeps_trace: bool) -> list[Any]:
+        export, boxes, binned = self.tensors.export, None, None
+        if isinstance(order, Binned):
+            (binned,) = export(order.lists)
+        elif isinstance(order, Boxes):
+            boxes = *export(order.radii, order.images), order.tile, order.are_tight
         return self.tensors.wrap(
-            _native.splat_blend(self.tensors.queue, self.layers(inputs), binning, keeps_trace)
+            _native.splat_blend(self.tensors.queue, self.layers(inputs), boxes, binned, keeps_trace)
         )
 
 
 class _Blend(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, job: _Job, boxes: Boxes | None, *inputs: Tensor | None) -> Any:
-        *images, trace, order = job.run(inputs, boxes, True)
+    def forward(ctx: Any, job: _Job, order: Order, *inputs: Tensor | None) -> Any:
+        *images, trace, lists = job.run(inputs, order, True)
         # No image is kept, so callers may edit them in place.
-        ctx.save_for_backward(trace, order, *inputs)
+        ctx.save_for_backward(trace, order.lists if isinstance(order, Binned) else lists, *inputs)
         ctx.job = job
         ctx.set_materialize_grads(False)
         return tuple(images)
@@ -143,10 +156,10 @@ _apply = direct(_Blend)
 
 
 def _job(
-    tensors: Tensors, canvas: Canvas, order: Boxes | Tiles, optics: Any = None, absgrad: Tensor | None = None
+    tensors: Tensors, canvas: Canvas, order: Order, optics: Any = None, absgrad: Tensor | None = None
 ) -> tuple[_Job, tuple[Tensor | None, ...]]:
     holder = None if absgrad is None else weakref.ref(absgrad)
-    if isinstance(order, Boxes):
+    if not isinstance(order, Tiles):
         return _Job(tensors, canvas, None, optics, holder), (None, None, None)
     return _Job(tensors, canvas, order[:2], optics, holder), order[2:]
 
@@ -155,7 +168,7 @@ def blend(
     tensors: Tensors,
     canvas: Canvas,
     layers: Layers,
-    order: Boxes | Tiles,
+    order: Order,
     *,
     space: tuple[Splats, Cameras] | None = None,
     shifts: Tensor | None = None,
@@ -170,8 +183,7 @@ def blend(
     """
     job, lists = _job(tensors, canvas, order, space and space[1].optics, absgrad)
     inputs = (*layers, shifts, *lists, *(() if space is None else (*space[0][:3], *space[1].tensors)))
-    boxes = order if isinstance(order, Boxes) else None
-    return _apply(job, boxes, *inputs) if is_recorded(inputs) else job.run(inputs, boxes, False)[:5]
+    return _apply(job, order, *inputs) if is_recorded(inputs) else job.run(inputs, order, False)[:5]
 
 
 def list_hits(

@@ -70,6 +70,7 @@ class _Job(NamedTuple):
     colors: tuple[int, int | None, bool]
     optics: tuple[Any, ...]
     is_sparse: bool
+    binning: tuple[int, bool] | None
 
     def has_matrices(self, inputs: Sequence[Any]) -> bool:
         return inputs[_COVARS] is not None and bool(inputs[_COVARS].ndim > inputs[_MEANS].ndim)
@@ -83,7 +84,8 @@ class _Job(NamedTuple):
         return splats, (capsules[5], *self.colors), (self.optics, *capsules[6:])
 
     def run(self, inputs: Sequence[Any]) -> list[Any]:
-        return _native.splat_project(self.tensors.queue, self.scene(inputs), self.settings, self.shape)
+        scene = self.scene(inputs)
+        return _native.splat_project(self.tensors.queue, scene, self.settings, self.shape, self.binning)
 
 
 def _as_matrices(triangles: Tensor) -> Tensor:
@@ -96,7 +98,7 @@ class _Project(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, job: _Job, *inputs: Tensor | None) -> Any:
         *outputs, seen, starts = job.tensors.wrap(job.run(inputs))
-        rows = Rows(*outputs)
+        rows = Rows(*outputs[:-1])
         ctx.save_for_backward(seen, starts, rows.splats if job.is_sparse else None, *inputs)
         ctx.job, ctx.rows = job, rows.depths.numel()
         ctx.set_materialize_grads(False)
@@ -148,11 +150,17 @@ def project(
     cameras: Cameras,
     settings: Settings,
     sparse_grad: bool = False,
-) -> Rows:
-    """Each splat's footprint and colour in each image."""
+    binning: tuple[int, bool] | None = None,
+) -> tuple[Rows, Tensor | None]:
+    """Each splat's footprint and colour in each image, and their order for blending if that is asked for.
+
+    Args:
+        binning: The side of a tile, and whether blending will evaluate the splats along rays.
+    """
     if sparse_grad and (not settings.is_packed or splats.batch):
         raise ValueError("`sparse_grad` needs `packed=True`, and no batch dimensions")
     shape = (*cameras.shape, splats.means.shape[-2])
-    job = _Job(tensors, settings, shape, colors[1:], cameras.optics, bool(sparse_grad))
+    job = _Job(tensors, settings, shape, colors[1:], cameras.optics, bool(sparse_grad), binning)
     inputs = (*splats, colors.values, *cameras.tensors)
-    return Rows(*(_apply(job, *inputs) if is_recorded(inputs) else tensors.wrap(job.run(inputs)[:-2])))
+    *rows, order = _apply(job, *inputs) if is_recorded(inputs) else tensors.wrap(job.run(inputs)[:-2])
+    return Rows(*rows), order

@@ -53,7 +53,7 @@ def fully_fused_projection(
     cameras = take_cameras(tensors, splats.batch, viewmats, Ks, (width, height), camera_model)
     limits = near_plane, far_plane, eps2d, radius_clip
     settings = Settings(False, None, *limits, bool(calc_compensations), bool(packed), False, False)
-    rows = project(tensors, splats, NO_COLORS, cameras, settings, sparse_grad)
+    rows, _ = project(tensors, splats, NO_COLORS, cameras, settings, sparse_grad)
     results = (
         rows.radii,
         rows.centres,
@@ -91,7 +91,7 @@ def fully_fused_projection_2dgs(
     settings = Settings(
         True, None, near_plane, far_plane, eps2d, radius_clip, False, bool(packed), False, False
     )
-    rows = project(tensors, splats, NO_COLORS, cameras, settings, sparse_grad)
+    rows, _ = project(tensors, splats, NO_COLORS, cameras, settings, sparse_grad)
     results = rows.radii, rows.centres, rows.depths, rows.maps, rows.vectors
     return (*rows.ids(cameras.shape), *results) if packed else results
 
@@ -128,7 +128,7 @@ def fully_fused_projection_with_ut(
     cameras = take_cameras(tensors, splats.batch, viewmats, Ks, (width, height), camera_model, lens)
     points = sigma_points(ut_params or UnscentedTransformParameters())
     limits = near_plane, far_plane, eps2d, radius_clip
-    rows = project(
+    rows, _ = project(
         tensors,
         splats,
         NO_COLORS,

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from torch import Tensor
 
-from any3d.splat._blend import Boxes, Layers, blend
+from any3d.splat._blend import Binned, Boxes, Layers, blend
 from any3d.splat._cameras import (
     CameraModel,
     FThetaCameraDistortionParameters,
@@ -122,7 +122,8 @@ def rasterization(
 
     points, limits = _SIGMA_POINTS if with_ut else None, (near_plane, far_plane, eps2d, radius_clip)
     settings = Settings(False, points, *limits, is_antialiased, bool(packed), True, False)
-    rows = project(tensors, splats, shown, cameras, settings, sparse_grad)
+    binning = None if distributed else (tile, bool(with_eval3d))
+    rows, lists = project(tensors, splats, shown, cameras, settings, sparse_grad, binning)
     own = _exchange(rows, images[-1], count) if distributed else rows
     results = blend(
         tensors,
@@ -136,7 +137,7 @@ def rasterization(
             own.depths,
             backgrounds,
         ),
-        Boxes(own.radii, own.images, tile, not with_ut),
+        Boxes(own.radii, own.images, tile, not with_ut) if lists is None else Binned(lists),
         space=(splats, cameras) if with_eval3d else None,
         absgrad=rows.centres if absgrad else None,
     )

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import torch
 from torch import Tensor
 
-from any3d.splat._blend import Boxes, Layers, blend
+from any3d.splat._blend import Binned, Layers, blend
 from any3d.splat._cameras import take_cameras
 from any3d.splat._depth import depth_to_normal
 from any3d.splat._meta import Later, describe
@@ -67,13 +67,14 @@ def rasterization_2dgs(
     settings = Settings(
         True, None, near_plane, far_plane, eps2d, radius_clip, False, bool(packed), True, True
     )
-    rows = project(tensors, splats, shown, cameras, settings, sparse_grad)
+    rows, lists = project(tensors, splats, shown, cameras, settings, sparse_grad, (tile, False))
+    assert lists is not None
     shifts = _shifts(rows) if torch.is_grad_enabled() else None
     image, alphas, normals, distortions, medians = blend(
         tensors,
         canvas,
         Layers(rows.centres, rows.vectors, rows.maps, rows.opacities, rows.colors, rows.depths, backgrounds),
-        Boxes(rows.radii, rows.images, tile, False),
+        Binned(lists),
         shifts=shifts,
         absgrad=rows.centres if absgrad else None,
     )

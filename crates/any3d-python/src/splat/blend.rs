@@ -108,16 +108,18 @@ impl<'a> HeldLayers<'a> {
 /// The fields of `Images` in their order, and the order of the rows if it was binned here and a trace is kept.
 ///
 /// `boxes` has the radii, the images of packed rows, the side of a tile, and whether the boxes are tight.
+/// `binned` is an order that is known already.
 #[pyfunction]
 pub fn splat_blend(
     py: Python<'_>,
     queue: &Queue,
     layers: Layers,
     boxes: Option<(Capsule, Capsule, u32, bool)>,
+    binned: Capsule,
     keeps_trace: bool,
 ) -> Result<[Option<Array>; 7]> {
-    let held = HeldLayers::new(queue, &layers)?;
-    let blender = held.view(&layers, In::EMPTY);
+    let (held, binned) = (HeldLayers::new(queue, &layers)?, Held::new(queue, "order", &binned)?);
+    let blender = held.view(&layers, binned.view());
     let Blender { images, size, footprints, .. } = blender;
     let binning = match &boxes {
         &Some((ref radii, ref row_images, tile, has_tight_boxes)) => {

@@ -1,6 +1,8 @@
 //! Projection and colours.
 
-use any3d::splat::{self, Colors, Method, Projector, RowGradients, Scene, SigmaPoints, Visibility, Wanted};
+use any3d::splat::{
+    self, Colors, Method, Projector, Renderer, RowGradients, Scene, SigmaPoints, Visibility, Wanted,
+};
 use pyo3::prelude::*;
 
 use super::scene::{CameraArguments, HeldCameras, HeldSplats, SplatArguments};
@@ -69,7 +71,10 @@ impl<'a> HeldScene<'a> {
     }
 }
 
-/// The fields of `Projected` in their order. `dense` is the shape of the rows unless they are packed.
+/// The fields of `Projected` in their order, with any binned lists before the last two.
+///
+/// `dense` is the shape of the rows unless they are packed. `binning` has the side of a tile, and whether blending
+/// will follow rays. Binning here lets the device sort while Python is on its way to blending.
 #[pyfunction]
 pub fn splat_project(
     py: Python<'_>,
@@ -77,11 +82,21 @@ pub fn splat_project(
     scene: SceneArguments,
     settings: Settings,
     dense: Vec<usize>,
-) -> Result<[Option<Array>; 11]> {
+    binning: Option<(u32, bool)>,
+) -> Result<[Option<Array>; 12]> {
     let (held, projector) = (HeldScene::new(queue, &scene)?, projector(settings));
     let (scene, is_packed) = (held.view(), projector.is_packed);
     queue.run(py, || {
-        let (rows, channels) = (projector.project(&queue.device, &scene)?, scene.colors.channels());
+        let (rows, lists) = match binning {
+            Some((tile, follows_rays)) => {
+                let mut renderer = Renderer::default();
+                (renderer.projector, renderer.tile, renderer.follows_rays) = (projector, tile, follows_rays);
+                let (rows, lists) = renderer.project_and_bin(&queue.device, &scene)?;
+                (rows, give_flat(queue, true, lists)?)
+            }
+            None => (projector.project(&queue.device, &scene)?, None),
+        };
+        let channels = scene.colors.channels();
         let shape = &if is_packed { vec![rows.radii.len()] } else { dense };
         Ok([
             Some(give(queue, rows.radii, shape, &[2])?),
@@ -93,6 +108,7 @@ pub fn splat_project(
             give_if(queue, channels > 0, rows.colors, shape, &[channels])?,
             give_flat(queue, is_packed, rows.images)?,
             give_flat(queue, is_packed, rows.splats)?,
+            lists,
             give_flat(queue, true, rows.seen)?,
             give_flat(queue, is_packed, rows.starts)?,
         ])
