@@ -38,15 +38,16 @@ impl Record {
         let keep = |point: Vec3| if is_valid { point } else { vec3(f32::NAN, f32::NAN, f32::NAN) };
         Self {
             first: Entry::new(keep(a), rank),
-            second: Entry::new(keep(b), part),
-            third: Entry::new(keep(c), if is_valid { kind } else { kind::TRIANGLE }),
+            // A sphere needs only the kind from here. Anywhere else, this load would wait for the branch on it.
+            second: Entry::new(keep(b), if is_valid { kind } else { kind::TRIANGLE }),
+            third: Entry::new(keep(c), part),
         }
     }
 
     /// One of [`kind`].
     #[inline(always)]
     pub fn kind(&self) -> u32 {
-        self.third.index()
+        self.second.index()
     }
 
     /// Its number among all primitives of its tree, in the order in which they were given.
@@ -58,7 +59,7 @@ impl Record {
     /// The number of the list of shapes that it came from.
     #[inline(always)]
     pub fn part(&self) -> u32 {
-        self.second.index()
+        self.third.index()
     }
 
     /// See [`Self::new`].
