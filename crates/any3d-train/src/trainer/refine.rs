@@ -114,6 +114,8 @@ impl Trainer {
         let room = if grows { room_for(len, &self.settings) } else { self.model.room };
         for table in &mut self.model.tables {
             let mut gathered = device.allocate(layout.len(room))?;
+            // The last tile is downloaded whole, with the rows that no splat fills.
+            device.clear(gathered.out().slice(layout.len(len) - layout.len(1)..layout.len(len)))?;
             device.map(
                 &KERNELS,
                 len,
