@@ -83,10 +83,6 @@ fn read_block(
         bail!(Unsupported, "a block must be a .vti file");
     }
     let input = Input::open(file)?;
-    // Some files of the system pass for regular ones and wait for ever when read. They have no length.
-    if input.len() == 0 {
-        bail!(Truncated, "the file is empty");
-    }
     if !seen.insert(file.canonicalize()?) {
         bail!(Invalid, "this block is listed twice");
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::Geometry;
 use super::table::{Collector, Field, Style, Table, check_row_numbers, pack};
 use crate::error::{bail, error, quoted};
-use crate::io::try_with_capacity;
+use crate::io::{check_expansion, try_with_capacity};
 use crate::{Result, SampleType};
 
 /// By `datatype`, counted from 1. Only recent versions of ROS 2 have the last three.
@@ -68,6 +68,9 @@ impl PointCloud2<'_> {
         if self.data.len() < wanted {
             bail!(Truncated, "the message calls for {wanted} bytes of data, but has {}", self.data.len());
         }
+        // Fields may overlap.
+        let unpacked = (width * height).saturating_mul(fields.iter().map(Field::size).sum());
+        check_expansion("the fields", unpacked as u64, wanted as u64)?;
         let mut collector = Collector::new(fields.clone(), width * height)?;
         for row in 0..rows {
             let mut bytes = Cow::Borrowed(&self.data[row * row_step..][..row_bytes]);

@@ -9,15 +9,19 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::{Channels, Image, ImageSamples, exif, zeroed};
+use super::{Channels, Image, ImageSamples, backed_pixel_count, exif, zeroed};
 use crate::error::{bail, error};
 use crate::io::write_unsynced;
 use crate::{Error, Result};
+
+/// A block takes at least a bit, and no sampling has fewer than one for 128 pixels.
+const MAX_PIXELS_PER_BYTE: u64 = 1024;
 
 type Decoder<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Image> {
     let (mut decoder, size) = open(bytes)?;
+    backed_pixel_count(size, bytes.len(), MAX_PIXELS_PER_BYTE)?;
     let (channels, space) = match decoder.input_colorspace() {
         Some(ColorSpace::Luma) => (Channels::Grey, ColorSpace::Luma),
         _ => (Channels::Rgb, ColorSpace::RGB),

@@ -13,9 +13,8 @@ use std::path::Path;
 pub use self::png::write_png;
 pub use hdr::{HdrImage, HdrSamples, read_hdr_image, srgb_to_linear, write_exr};
 pub use jpeg::write_jpeg;
-pub(crate) use read::decode_image;
 pub use read::read_image;
-pub(crate) use read::read_image_size;
+pub(crate) use read::{decode_image, read_image_bytes, read_image_size, stated_size};
 pub use ros::RosImage;
 
 use crate::Result;
@@ -152,6 +151,15 @@ pub(crate) fn checked_pixel_count([width, height]: [u32; 2]) -> Result<usize> {
         bail!(Limit, "an image of {width} x {height} is past the limit of 2^28 pixels and {MAX_SIDE} a side");
     }
     Ok(count as usize)
+}
+
+/// The number of pixels, if the size is within the limits and a file of so many bytes can hold it.
+fn backed_pixel_count(size @ [width, height]: [u32; 2], bytes: usize, most_per_byte: u64) -> Result<usize> {
+    let count = checked_pixel_count(size)?;
+    if count as u64 > bytes as u64 * most_per_byte {
+        bail!(Truncated, "the file is truncated: {bytes} bytes cannot hold an image of {width} x {height}");
+    }
+    Ok(count)
 }
 
 fn zeroed(size: [u32; 2], bytes_per_pixel: usize) -> Result<Vec<u8>> {

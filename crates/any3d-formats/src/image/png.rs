@@ -1,14 +1,16 @@
 //! PNG, read and written.
 
 use std::borrow::Cow;
-use std::io::{self, Cursor};
+use std::io::Cursor;
 use std::path::Path;
 
-use png::{BitDepth, ColorType, Compression, Decoder, DecodingError, Encoder, Transformations};
+use png::{
+    BitDepth, ColorType, Compression, Decoder, DecodingError, Encoder, EncodingError, Transformations, Writer,
+};
 
-use super::{Channels, Image, ImageSamples, checked_pixel_count, exif, zeroed};
+use super::{Channels, Image, ImageSamples, backed_pixel_count, exif, zeroed};
 use crate::error::error;
-use crate::io::write_unsynced;
+use crate::io::{MAX_DEFLATE_RATIO, write_unsynced};
 use crate::{Error, Result};
 
 pub(super) fn size(bytes: &[u8]) -> Result<[u32; 2]> {
@@ -16,8 +18,10 @@ pub(super) fn size(bytes: &[u8]) -> Result<[u32; 2]> {
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Image> {
-    let size = size(bytes)?;
-    checked_pixel_count(size)?;
+    let mut header = Decoder::new(Cursor::new(bytes));
+    let header = header.read_header_info().map_err(explain)?;
+    let size = header.size().into();
+    backed_pixel_count(size, bytes.len(), (8 * MAX_DEFLATE_RATIO).div_ceil(header.bits_per_pixel() as u64))?;
     let mut decoder = Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
@@ -78,8 +82,11 @@ fn write(path: &Path, image: &Image) -> Result<()> {
         });
         encoder.set_depth(depth);
         encoder.set_compression(Compression::Fast);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(&data)?;
-        writer.finish().map_err(io::Error::from)
+        let finish = |mut writer: Writer<_>| writer.write_image_data(&data).and_then(|()| writer.finish());
+        // The crate's own conversion would lose the kind of error, such as a full disk.
+        encoder.write_header().and_then(finish).map_err(|cause| match cause {
+            EncodingError::IoError(cause) => cause,
+            other => other.into(),
+        })
     })
 }

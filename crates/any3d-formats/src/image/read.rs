@@ -1,12 +1,12 @@
 //! Picks an image's decoder by the file's content.
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 use std::path::Path;
 
 use super::{Image, jpeg, png, webp};
 use crate::Result;
 use crate::error::bail;
-use crate::io::{Input, Signature, try_with_capacity};
+use crate::io::{Input, Signature};
 
 const MAX_FILE_BYTES: u64 = 1 << 31;
 
@@ -60,7 +60,9 @@ impl Format {
 /// A palette is expanded, CMYK becomes RGB, and grey of fewer than 8 bits is scaled to 8.
 pub fn read_image(path: impl AsRef<Path>) -> Result<Image> {
     let path = path.as_ref();
-    read_start(path, u64::MAX).and_then(|bytes| decode_image(&bytes)).map_err(|error| error.in_file(path))
+    read_image_bytes(path, u64::MAX)
+        .and_then(|bytes| decode_image(&bytes))
+        .map_err(|error| error.in_file(path))
 }
 
 /// As [`read_image`], from a file's bytes. The caller adds the file's name to an error.
@@ -76,25 +78,25 @@ pub(crate) fn decode_image(bytes: &[u8]) -> Result<Image> {
 pub(crate) fn read_image_size(path: &Path) -> Result<[u32; 2]> {
     /// Enough for all but the longest metadata.
     const USUAL_HEADER_BYTES: u64 = 1 << 17;
-    let size_within = |limit| {
-        let bytes = read_start(path, limit)?;
-        match Format::of(&bytes)? {
-            Format::Jpeg => Ok(jpeg::open(&bytes)?.1),
-            Format::Png => png::size(&bytes),
-            Format::Webp => Ok(webp::open(&bytes)?.1),
-        }
-    };
+    let size_within = |limit| stated_size(&read_image_bytes(path, limit)?);
     size_within(USUAL_HEADER_BYTES).or_else(|_| size_within(u64::MAX)).map_err(|error| error.in_file(path))
 }
 
+/// As [`read_image_size`], from a file's bytes.
+pub(crate) fn stated_size(bytes: &[u8]) -> Result<[u32; 2]> {
+    match Format::of(bytes)? {
+        Format::Jpeg => Ok(jpeg::open(bytes)?.1),
+        Format::Png => png::size(bytes),
+        Format::Webp => Ok(webp::open(bytes)?.1),
+    }
+}
+
 /// Up to `limit` bytes of a file, if it opens as an image.
-fn read_start(path: &Path, limit: u64) -> Result<Vec<u8>> {
+pub(crate) fn read_image_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut input = Input::open(path)?;
     Format::of(input.fill_buf()?)?;
     if input.len() > MAX_FILE_BYTES {
         bail!(Limit, "the file has {} bytes, past the limit of 2 GiB for an image", input.len());
     }
-    let mut bytes = try_with_capacity(input.len().min(limit) as usize)?;
-    input.take(limit).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    input.read_up_to(limit)
 }

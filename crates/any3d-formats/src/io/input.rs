@@ -1,14 +1,16 @@
 //! An input file of known length, against which a header's claims are checked.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Take};
 use std::path::Path;
 
+use super::try_with_capacity;
 use crate::Result;
 use crate::error::bail;
 
 pub(crate) struct Input {
-    reader: BufReader<File>,
+    /// It ends at `len`. Some files of the system pass for regular ones of no length, and never end.
+    reader: BufReader<Take<File>>,
     len: u64,
 }
 
@@ -19,7 +21,8 @@ impl Input {
         if !metadata.is_file() {
             bail!(Invalid, "this is {}", if metadata.is_dir() { "a folder" } else { "not a regular file" });
         }
-        Ok(Self { reader: BufReader::with_capacity(1 << 16, File::open(path)?), len: metadata.len() })
+        let len = metadata.len();
+        Ok(Self { reader: BufReader::with_capacity(1 << 16, File::open(path)?.take(len)), len })
     }
 
     pub fn len(&self) -> u64 {
@@ -51,6 +54,16 @@ impl Input {
         self.seek(position.saturating_add(bytes))
     }
 
+    /// All that is left, or up to `limit` bytes of it.
+    pub fn read_up_to(&mut self, limit: u64) -> Result<Vec<u8>> {
+        let len = self.remaining()?.min(limit);
+        let mut bytes = try_with_capacity(len as usize)?;
+        if (self.take(len).read_to_end(&mut bytes)? as u64) < len {
+            bail!(Truncated, "the file became shorter while it was read");
+        }
+        Ok(bytes)
+    }
+
     /// Fails unless at least `bytes` more can be read.
     pub fn require(&mut self, bytes: u64) -> Result<()> {
         let left = self.remaining()?;
@@ -77,5 +90,21 @@ impl BufRead for Input {
 
     fn consume(&mut self, amount: usize) {
         self.reader.consume(amount);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn a_file_is_read_no_further_than_the_length_that_it_stated() {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(b"first").unwrap();
+        let input = Input::open(file.path()).unwrap();
+        file.write_all(b" and more").unwrap();
+        assert_eq!(io::read_to_string(input).unwrap(), "first");
     }
 }

@@ -1,7 +1,6 @@
 //! JSON files, and typed access to an object with errors that name the key.
 
 use std::array::from_fn;
-use std::io::Read;
 use std::path::Path;
 
 use serde_json::Value;
@@ -17,9 +16,7 @@ pub(crate) fn read_json(path: &Path) -> Result<Value> {
     if input.len() > MAX_FILE_BYTES {
         bail!(Limit, "the file has {} bytes, past the limit of 256 MiB", input.len());
     }
-    let mut bytes = Vec::new();
-    input.read_to_end(&mut bytes)?;
-    parse_json(&bytes)
+    parse_json(&input.read_up_to(u64::MAX)?)
 }
 
 pub(crate) fn parse_json(bytes: &[u8]) -> Result<Value> {

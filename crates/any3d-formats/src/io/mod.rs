@@ -1,6 +1,7 @@
 //! Files as bytes: opening, recognising, decompressing and replacing them.
 
 mod atomic;
+mod expansion;
 mod gzip;
 mod input;
 mod json;
@@ -14,6 +15,7 @@ use std::path::Path;
 
 pub(crate) use atomic::write_unsynced;
 pub use atomic::{check_writable, write_atomically};
+pub(crate) use expansion::check_expansion;
 pub(crate) use gzip::{Gunzip, MAX_DEFLATE_RATIO};
 pub(crate) use input::Input;
 pub(crate) use json::{Fields, parse_json, read_json};

@@ -1,10 +1,10 @@
 //! A text file in memory, parsed line by line on all threads.
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 
 use rayon::prelude::*;
 
-use super::{Input, Signature, try_with_capacity};
+use super::{Input, Signature};
 use crate::error::bail;
 use crate::{Error, Result};
 
@@ -35,8 +35,7 @@ impl Text {
 
     /// All that is left of `input`. Messages number its first line `first_line`.
     pub fn of_rest(input: &mut Input, first_line: usize) -> Result<Self> {
-        let mut bytes = try_with_capacity(input.remaining()? as usize)?;
-        input.read_to_end(&mut bytes)?;
+        let mut bytes = input.read_up_to(u64::MAX)?;
         if is_utf16(&bytes) {
             let unit = if bytes[0] == 0xff { u16::from_le_bytes } else { u16::from_be_bytes };
             let chars = char::decode_utf16(bytes.as_chunks().0.iter().map(|&pair| unit(pair)));

@@ -1,6 +1,7 @@
 //! Lists the elements of an XML file and where their text lies, without loading that text.
 
 use std::io::{BufRead, Read, Take};
+use std::iter::successors;
 use std::ops::Range;
 use std::str::FromStr;
 
@@ -22,8 +23,9 @@ pub(crate) struct Element {
     pub name: String,
     pub line: u64,
     attributes: Vec<(String, String)>,
+    /// Its place in the list, and that of the first element after it that is not inside it.
     index: usize,
-    parent: Option<usize>,
+    end: usize,
     /// The byte after the start tag.
     pub content_start: u64,
     /// The first text directly inside that is not blank.
@@ -57,7 +59,7 @@ impl Document {
                     line,
                     attributes: attributes(tag).map_err(|cause| malformed(line, &cause))?,
                     index,
-                    parent: open.last().copied(),
+                    end: if matches!(event, Event::Empty(_)) { index + 1 } else { usize::MAX },
                     content_start: scanner.input().position()?,
                     text: None,
                 });
@@ -65,7 +67,10 @@ impl Document {
             match event {
                 Event::Start(tag) if tag.name().0 == "AppendedData" => break,
                 Event::Start(_) => open.push(index),
-                Event::End(_) if open.len() > 1 => open.truncate(open.len() - 1),
+                Event::End(_) if let [_, .., last] = open[..] => {
+                    elements[last].end = index;
+                    open.pop();
+                }
                 Event::End(_) => break,
                 Event::Empty(_) if open.is_empty() => break,
                 Event::Eof => bail!(Truncated, "line {line}: the file is truncated"),
@@ -85,9 +90,9 @@ impl Document {
     }
 
     pub fn children<'a>(&'a self, parent: &'a Element, name: &'a str) -> impl Iterator<Item = &'a Element> {
-        let inside =
-            self.0[parent.index + 1..].iter().take_while(|element| element.parent >= Some(parent.index));
-        inside.filter(move |element| element.parent == Some(parent.index) && element.name == name)
+        let inside = move |index: usize| self.0.get(index).filter(|_| index < parent.end);
+        successors(inside(parent.index + 1), move |child| inside(child.end))
+            .filter(move |child| child.name == name)
     }
 
     pub fn child<'a>(&'a self, parent: &'a Element, name: &'a str) -> Result<&'a Element> {

@@ -5,7 +5,7 @@ use std::io::Read;
 use flate2::Crc;
 use flate2::bufread::DeflateDecoder;
 
-use super::{Input, Signature, try_with_capacity};
+use super::{Input, MAX_DEFLATE_RATIO, Signature, try_with_capacity};
 use crate::Result;
 use crate::error::{bail, error};
 
@@ -45,6 +45,10 @@ impl Zip {
         Ok(Self { input, entries })
     }
 
+    pub fn stored_bytes(&self) -> u64 {
+        self.input.len()
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.entries.iter().map(|entry| entry.name.as_str())
     }
@@ -59,6 +63,9 @@ impl Zip {
         }
         if len > limit {
             bail!(Limit, "the file has {len} bytes, and the limit is {limit}");
+        }
+        if len > stored_len * MAX_DEFLATE_RATIO {
+            bail!(Invalid, "the file is stored in {stored_len} bytes, which cannot hold {len}");
         }
         let mut header = [0; LOCAL_HEADER_BYTES];
         self.input.seek(not_zip64(entry.start)?)?;

@@ -5,6 +5,7 @@ mod gltf;
 mod material;
 mod mtl;
 mod obj;
+mod textures;
 
 use std::path::Path;
 

@@ -1,13 +1,14 @@
 //! OBJ's material libraries. Nothing that is wrong with one is an error.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::material::factor;
+use super::textures::Textures;
 use super::{Scene, SceneAlpha, SceneInput, SceneMaterial, SceneTexture, SceneWrap};
+use crate::Channels;
 use crate::error::quoted;
 use crate::io::{Input, Text};
-use crate::{Channels, read_image};
 
 /// The statements of one material, by their keywords in lower case.
 #[derive(Default)]
@@ -22,6 +23,9 @@ pub(super) struct Libraries {
     unused: HashMap<String, Statements>,
     used: HashMap<String, usize>,
     images: HashMap<PathBuf, Option<usize>>,
+    textures: Textures,
+    /// Whether each image that was used as a bump map is one of normals.
+    has_normals: HashMap<usize, bool>,
     lacks_one: bool,
 }
 
@@ -64,10 +68,14 @@ impl Libraries {
     pub fn read(obj: &Path, lines: &[String], scene: &mut Scene) -> Self {
         let (folder, mut libraries) =
             (obj.parent().unwrap_or(obj), Self { lacks_one: lines.is_empty(), ..Self::default() });
+        let mut seen = HashSet::new();
         for line in lines {
             let is_list = !locate(folder, line).is_file() && line.to_lowercase().contains(".mtl ");
             for name in if is_list { line.split_whitespace().collect() } else { vec![&line[..]] } {
                 let path = locate(folder, name);
+                if path.canonicalize().is_ok_and(|file| !seen.insert(file)) {
+                    continue;
+                }
                 match Input::open(&path).and_then(|mut input| Text::of_file(&mut input)) {
                     Ok(text) => libraries.add(&text.text, path.parent().unwrap_or(folder)),
                     Err(cause) => {
@@ -86,13 +94,12 @@ impl Libraries {
     }
 
     fn add(&mut self, text: &str, folder: &Path) {
-        let mut name = "";
+        let mut open = None;
         for (keyword, rest) in text.lines().map(|line| first_word(line.trim())) {
             if keyword == "newmtl" {
-                name = rest;
-                self.unused
-                    .insert(name.into(), Statements { folder: folder.into(), ..Statements::default() });
-            } else if let Some(statements) = self.unused.get_mut(name) {
+                let statements = Statements { folder: folder.into(), ..Statements::default() };
+                open = Some(self.unused.entry(rest.into()).insert_entry(statements).into_mut());
+            } else if let Some(statements) = &mut open {
                 statements.values.insert(keyword.to_lowercase(), rest.into());
             }
         }
@@ -117,9 +124,11 @@ impl Libraries {
             |texture: &SceneTexture| matches!(image(texture).channels, Channels::GreyAlpha | Channels::Rgba);
         // Programs write maps of normals as bump maps. Those of heights are grey, and are left out.
         let is_blue = |(texture, _): &(SceneTexture, f32)| {
-            let pixels = image(texture).to_rgba8();
-            2 * pixels.iter().filter(|[red, _, blue, _]| blue.saturating_sub(*red) > 32).count()
-                > pixels.len()
+            *self.has_normals.entry(texture.image).or_insert_with(|| {
+                let pixels = image(texture).to_rgba8();
+                2 * pixels.iter().filter(|[red, _, blue, _]| blue.saturating_sub(*red) > 32).count()
+                    > pixels.len()
+            })
         };
         let normal = norm.or(map_bump.or(bump).filter(is_blue));
         let [color, emission, tint, opacity, metallic, roughness] =
@@ -210,7 +219,9 @@ impl Libraries {
                 wrap = SceneWrap::Clamp;
             }
         }
-        let load = |path: &PathBuf| scene.add_image(&quoted(rest), read_image(path));
+        let load = |path: &PathBuf| {
+            scene.add_image(&quoted(rest), self.textures.read(path).map_err(|error| error.in_file(path)))
+        };
         let image = (*self.images.entry(locate(folder, rest)).or_insert_with_key(load))?;
         // The file's v runs up.
         let transform = [[scale[0], 0.0, offset[0]], [0.0, scale[1], 1.0 - scale[1] - offset[1]]];

@@ -1,6 +1,6 @@
 //! Files that are cut, corrupted or misnamed.
 
-use std::{fs, io};
+use std::io;
 
 use any3d_formats::ErrorKind::*;
 use any3d_formats::read_volume;
@@ -36,25 +36,6 @@ fn every_truncation_is_an_error() {
         }
         let kind = read_bytes(name, &bytes[..needed - 3]).unwrap_err().kind();
         assert_eq!(kind, Truncated, "{name}");
-    }
-}
-
-#[test]
-fn mutated_files_give_an_error_or_a_consistent_volume() {
-    let folder = tempfile::tempdir().unwrap();
-    for name in FIXTURES {
-        let (clean, path) = (fixture(name), folder.path().join(name));
-        for_each_mutation(&clean, |bytes| {
-            fs::write(&path, bytes).unwrap();
-            match read_volume(&path) {
-                Ok(volume) => {
-                    assert_eq!(volume.values.len(), volume.size.iter().product::<usize>());
-                    assert!(volume.index_to_world.as_flattened().iter().all(|entry| entry.is_finite()));
-                }
-                Err(error) => assert!(!matches!(error.kind(), Io(_) | OutOfMemory), "{error}"),
-            }
-            fs::remove_file(&path).unwrap();
-        });
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 
 use any3d_formats::{ErrorKind, HdrImage, HdrSamples, Result, read_hdr_image, write_exr};
 
-use crate::support::{assert_error, for_each_mutation};
+use crate::support::assert_error;
 
 fn read(bytes: &[u8]) -> Result<HdrImage> {
     let folder = tempfile::tempdir().unwrap();
@@ -23,7 +23,6 @@ fn radiance_rows_are_plain_or_in_runs() {
     assert_eq!((image.size, image.pixels[15]), ([8, 2], [0.5, 0.25, 0.0, 1.0]));
     assert_error(read(&file[..file.len() - 1]), ErrorKind::Truncated, "truncated");
     assert_error(read(b"#?RADIANCE\n\n-Y 60000 +X 60000\n"), ErrorKind::Limit, "2^28 pixels");
-    for_each_mutation(&file, |bytes| assert!(read(bytes).err().is_none_or(|error| error.path().is_some())));
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod nifti;
 mod npy;
 mod nrrd;
 mod raw;
+mod readers;
 mod real_data;
 mod sequence;
 mod splat_bytes;

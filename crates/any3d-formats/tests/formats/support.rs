@@ -117,3 +117,20 @@ pub fn for_each_mutation(clean: &[u8], mut check: impl FnMut(&[u8])) {
         check(&bytes);
     }
 }
+
+/// Runs one test again in a process of its own, after a shell command and with a variable set.
+#[cfg(unix)]
+pub fn run_again(test: &str, before: &str, variable: &str, value: impl AsRef<std::ffi::OsStr>) {
+    let child = again(test, before).env(variable, value).output().unwrap();
+    let [out, errors] = [&child.stdout, &child.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(out.contains("1 passed"), "{}\n{out}\n{errors}", child.status);
+}
+
+#[cfg(unix)]
+pub fn again(test: &str, before: &str) -> std::process::Command {
+    let mut command = std::process::Command::new("sh");
+    command.args(["-c", &format!("{before}; exec \"$0\" {test} --nocapture")]);
+    // The threads' stacks count as memory.
+    command.arg(std::env::current_exe().unwrap()).env("RAYON_NUM_THREADS", "2").env("RUST_BACKTRACE", "0");
+    command
+}

@@ -16,6 +16,9 @@ use crate::error::{bail, error, quoted};
 use crate::io::{Fields, read_json};
 use crate::{Error, Result};
 
+/// Of a path from another machine, only so many of the last parts are tried.
+const MAX_TAIL_PARTS: usize = 16;
+
 pub(super) fn read(path: &Path) -> Result<Capture> {
     let project = path.parent().unwrap_or(path);
     let mut reader = Reader { project, finder: Finder::default(), capture: Capture::default() };
@@ -92,7 +95,9 @@ impl Reader<'_> {
         let (folder, rest) = name.split_once('/')?;
         if folder.is_empty() || folder.ends_with(':') {
             // A path on the machine that made the capture: some tail of it may be in the project.
-            let mut tails = name.match_indices('/').map(|(at, _)| &name[at + 1..]);
+            let tails =
+                Vec::from_iter(name.rmatch_indices('/').take(MAX_TAIL_PARTS).map(|(at, _)| &name[at + 1..]));
+            let mut tails = tails.into_iter().rev();
             return tails.find_map(|tail| self.finder.image(self.project, tail)).map(|path| (path, false));
         }
         let mut copies = COPY_SUFFIXES[1..].iter().map(|suffix| format!("{folder}{suffix}/{rest}"));

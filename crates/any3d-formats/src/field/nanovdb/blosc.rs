@@ -3,6 +3,7 @@
 use super::bytes::{part, u32_at};
 use crate::Result;
 use crate::error::bail;
+use crate::io::try_with_capacity;
 
 const HEADER_BYTES: usize = 16;
 const SHUFFLED: u8 = 1;
@@ -26,7 +27,7 @@ pub(super) fn unpack(frame: &[u8], out: &mut Vec<u8>, limit: usize) -> Result<()
     if flags >> 5 != LZ4 || flags & BIT_SHUFFLED != 0 {
         bail!(Unsupported, "Blosc is supported only with LZ4 and without bit shuffling");
     }
-    let mut block = Vec::new();
+    let mut block = try_with_capacity(block_len.min(len))?;
     for (number, start) in (0..len).step_by(block_len).enumerate() {
         block.resize(block_len.min(len - start), 0);
         let is_split =

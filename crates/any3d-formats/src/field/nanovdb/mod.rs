@@ -4,7 +4,7 @@ mod blosc;
 mod bytes;
 pub(super) mod grid;
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 
 use bytes::{text, u32_at, u64_at};
 use flate2::{Decompress, FlushDecompress, Status};
@@ -20,6 +20,7 @@ const SEGMENT_HEADER_BYTES: u64 = 16;
 const LISTING_BYTES: u64 = 176;
 const MAX_GRID_BYTES: u64 = 1 << 34;
 const MAX_GRIDS: usize = 1 << 16;
+const INFLATE_STEP_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
 enum Codec {
@@ -58,10 +59,7 @@ pub(super) fn read(mut input: Input, name: Option<&str>) -> Result<SparseGrid> {
 
 fn take(input: &mut Input, len: u64) -> Result<Vec<u8>> {
     input.require(len)?;
-    let mut bytes = try_with_capacity(len as usize)?;
-    bytes.resize(len as usize, 0);
-    input.read_exact(&mut bytes)?;
-    Ok(bytes)
+    input.read_up_to(len)
 }
 
 /// Passes one segment or bare grid.
@@ -143,10 +141,10 @@ fn load(input: &mut Input, entry: &Entry) -> Result<Vec<u8>> {
 
 fn inflate(chunk: &[u8], grid: &mut Vec<u8>, len: usize) -> Result<()> {
     let mut zlib = Decompress::new(true);
-    grid.resize(len, 0);
-    // One call takes at most 4 GiB.
     loop {
         let before = (zlib.total_in() as usize, zlib.total_out() as usize);
+        // In steps, so that a false length touches no memory.
+        grid.resize(len.min(before.1 + INFLATE_STEP_BYTES), 0);
         let status = zlib.decompress(&chunk[before.0..], &mut grid[before.1..], FlushDecompress::None);
         let after = (zlib.total_in() as usize, zlib.total_out() as usize);
         match status {

@@ -1,6 +1,6 @@
 //! LASzip's chunks, coded on all threads. The `laz` crate trusts the sizes that it reads, so they are checked first.
 
-use std::io::{self, Cursor, Read, Write};
+use std::io::{self, Cursor, Write};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use super::header::{Header, Record, unsigned};
 use super::layout::Layout;
 use crate::error::{bail, error};
-use crate::io::{Input, try_with_capacity};
+use crate::io::{Input, check_expansion};
 use crate::{Error, Result};
 
 /// Each extra byte has coding tables of its own.
@@ -73,13 +73,13 @@ impl Codec {
             return Err(damaged(format_args!("its items are not those of point format {}", header.format)));
         }
         self.settings = settings;
-        let (start, mut bytes) = (input.position()?, try_with_capacity(len as usize)?);
-        input.take(len).read_to_end(&mut bytes)?;
+        let (start, bytes) = (input.position()?, input.read_up_to(len)?);
         let chunks = match unsigned::<2>(record, 0) {
             UNCHUNKED => vec![(&bytes[..], header.count)],
             _ => self.split(&bytes, start, header.count)?,
         };
         chunks.iter().try_for_each(|&(chunk, count)| self.check_chunk(chunk, count))?;
+        check_expansion("the points", header.count.saturating_mul(self.point_bytes) as u64, len)?;
         for batch in chunks.chunks(2 * rayon::current_num_threads()) {
             let points = batch.par_iter().map(|&(chunk, count)| guarded(|| self.decode(chunk, count)));
             points

@@ -23,9 +23,7 @@ impl Details {
         let new = faces[self.corners.len()..].iter();
         self.corners.extend(new.map(|face| face.map(|vertex| self.latest[vertex as usize])));
         match line.trim().split_once([' ', '\t']).map(|(keyword, rest)| (keyword, rest.trim())) {
-            Some(("mtllib", names)) if !self.libraries.iter().any(|own| own == names) => {
-                self.libraries.push(names.into())
-            }
+            Some(("mtllib", names)) => self.libraries.push(names.into()),
             Some(("usemtl", name)) => self.materials.push((name.into(), [faces.len(), lines])),
             _ => {}
         }

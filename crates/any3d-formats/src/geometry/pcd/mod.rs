@@ -13,7 +13,7 @@ use super::digits::narrow_declared;
 use super::table::{Collector, Field, Style, Table, check_row_numbers, pack};
 use super::{Geometry, GeometryEncoding};
 use crate::error::{bail, error, quoted};
-use crate::io::{Input, Text, try_with_capacity, write_unsynced};
+use crate::io::{Input, Text, write_unsynced};
 use crate::sample::append_parsed;
 use crate::{Result, SampleType};
 
@@ -56,10 +56,7 @@ fn read_compressed(mut input: Input, mut fields: Vec<Field>, points: usize) -> R
     if wanted != len {
         bail!(Invalid, "the header calls for {wanted} bytes, but the compressed data holds {len}");
     }
-    let mut packed = try_with_capacity(packed_len)?;
-    input.take(packed_len as u64).read_to_end(&mut packed)?;
-    let bytes = lzf::decompress(&packed, len)?;
-    drop(packed);
+    let bytes = lzf::decompress(&input.read_up_to(packed_len as u64)?, len)?;
     for field in &mut fields {
         (field.offset, field.stride) = (field.offset * points, field.size());
     }

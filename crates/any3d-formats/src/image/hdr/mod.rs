@@ -3,7 +3,7 @@
 mod open_exr;
 mod radiance;
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 use std::path::Path;
 
 pub use open_exr::write_exr;
@@ -53,8 +53,7 @@ fn read_by_content(path: &Path) -> Result<HdrImage> {
     let head = input.fill_buf()?;
     let is_radiance = head.starts_with(b"#?");
     if is_radiance || head.starts_with(b"\x76\x2f\x31\x01") {
-        let mut bytes = Vec::new();
-        input.read_to_end(&mut bytes)?;
+        let bytes = input.read_up_to(u64::MAX)?;
         return if is_radiance { radiance::decode(&bytes) } else { open_exr::decode(&bytes) };
     }
     let image = read_image(path)?;

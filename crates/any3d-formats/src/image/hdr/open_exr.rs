@@ -10,7 +10,7 @@ use exr::prelude::{
 use super::{HdrImage, HdrSamples};
 use crate::error::{bail, error, quoted};
 use crate::image::checked_pixel_count;
-use crate::io::write_unsynced;
+use crate::io::{check_expansion, write_unsynced};
 use crate::{Error, Result};
 
 const NAMES: [&str; 4] = ["R", "G", "B", "A"];
@@ -32,6 +32,8 @@ pub(super) fn decode(bytes: &[u8]) -> Result<HdrImage> {
         if pixels.saturating_mul(header.channels.list.len()) > MAX_SAMPLES {
             bail!(Limit, "the image is past the limit of 2^30 samples");
         }
+        let floats = pixels * header.channels.list.len().max(NAMES.len());
+        check_expansion("the image", 4 * floats as u64, bytes.len() as u64)?;
     }
     let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels();
     let image = reader.first_valid_layer().all_attributes().from_buffered(Cursor::new(bytes));

@@ -3,7 +3,11 @@
 use super::HdrImage;
 use crate::Result;
 use crate::error::{bail, error, quoted};
-use crate::image::checked_pixel_count;
+use crate::image::backed_pixel_count;
+use crate::io::try_with_capacity;
+
+/// The longest run has 127 pixels, in two bytes for each of four channels.
+const MAX_PIXELS_PER_BYTE: u64 = 16;
 
 struct Bytes<'a>(&'a [u8]);
 
@@ -60,18 +64,19 @@ pub(super) fn decode(bytes: &[u8]) -> Result<HdrImage> {
         }
         _ => bail!(Unsupported, "the size is {}, and not of the form `-Y 512 +X 1024`", quoted(&line)),
     };
-    checked_pixel_count(size)?;
-    let (mut row, mut rows) = (vec![[0; 4]; size[0] as usize], Vec::new());
+    let mut pixels = try_with_capacity(backed_pixel_count(size, bytes.0.len(), MAX_PIXELS_PER_BYTE)?)?;
+    let mut row = vec![[0; 4]; size[0] as usize];
     let linear = |&[red, green, blue, exponent]: &[u8; 4]| {
         let scale = if exponent == 0 { 0.0 } else { (f32::from(exponent) - 136.0).exp2() };
         [f32::from(red) * scale, f32::from(green) * scale, f32::from(blue) * scale, 1.0]
     };
     for _ in 0..size[1] {
         bytes.row(&mut row)?;
-        rows.push(Vec::from_iter(row.iter().map(linear)));
+        pixels.extend(row.iter().map(linear));
     }
     if is_from_bottom {
-        rows.reverse();
+        pixels.reverse();
+        pixels.chunks_exact_mut(row.len()).for_each(<[_]>::reverse);
     }
-    Ok(HdrImage::new(size, rows.concat()))
+    Ok(HdrImage::new(size, pixels))
 }

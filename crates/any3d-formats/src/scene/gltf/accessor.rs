@@ -9,7 +9,7 @@ use crate::io::{Fields, try_with_capacity};
 use crate::sample::first;
 
 /// No bytes vouch for the count of an accessor without a view.
-const MAX_ZERO_ROWS: usize = 1 << 24;
+pub(super) const MAX_ZERO_ROWS: usize = 1 << 24;
 
 /// The type of one number.
 #[derive(Clone, Copy)]

@@ -1,7 +1,8 @@
 //! A file's JSON, and the bytes that it refers to.
 
-use std::io::Read;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -9,7 +10,7 @@ use serde_json::Value;
 
 use crate::Result;
 use crate::error::{bail, error, quoted};
-use crate::io::{Fields, Input, parse_json, try_with_capacity};
+use crate::io::{Fields, Input, parse_json};
 use crate::sample::first;
 
 pub(super) struct Document {
@@ -17,14 +18,19 @@ pub(super) struct Document {
     folder: PathBuf,
     /// A GLB's own buffer.
     chunk: Option<Vec<u8>>,
-    buffers: Vec<Vec<u8>>,
+    buffers: Vec<Rc<Vec<u8>>>,
+    /// The size of the file, and of the others that hold buffers.
+    pub stored_bytes: u64,
+}
+
+/// What a URI stands for.
+pub(super) enum Target {
+    Data(Vec<u8>),
+    File(PathBuf),
 }
 
 fn read_all(path: &Path) -> Result<Vec<u8>> {
-    let mut input = Input::open(path)?;
-    let mut bytes = try_with_capacity(input.len() as usize)?;
-    input.read_to_end(&mut bytes)?;
-    Ok(bytes)
+    Input::open(path)?.read_up_to(u64::MAX)
 }
 
 /// The chunk of a GLB that starts at `at`.
@@ -50,8 +56,15 @@ fn percent_decoded(text: &str) -> Vec<u8> {
 impl Document {
     pub fn open(path: &Path) -> Result<Self> {
         let (mut bytes, folder) = (read_all(path)?, path.parent().unwrap_or(path).to_owned());
+        let stored_bytes = bytes.len() as u64;
         if !bytes.starts_with(b"glTF") {
-            return Ok(Self { json: parse_json(&bytes)?, folder, chunk: None, buffers: Vec::new() });
+            return Ok(Self {
+                json: parse_json(&bytes)?,
+                folder,
+                chunk: None,
+                buffers: Vec::new(),
+                stored_bytes,
+            });
         }
         if bytes.get(4) == Some(&1) {
             bail!(Unsupported, "this is glTF `1.0`, and only 2.0 is read");
@@ -65,7 +78,7 @@ impl Document {
             bytes.drain(..at + 8);
             bytes
         });
-        Ok(Self { json, folder, chunk, buffers: Vec::new() })
+        Ok(Self { json, folder, chunk, buffers: Vec::new(), stored_bytes })
     }
 
     pub fn root(&self) -> Fields<'_> {
@@ -73,34 +86,44 @@ impl Document {
     }
 
     pub fn load_buffers(&mut self) -> Result<()> {
-        let mut chunk = self.chunk.take();
-        let load = |(index, buffer): (usize, Fields)| {
-            let bytes = match buffer.text("uri")? {
-                Some(uri) if uri.starts_with("data:") => self.fetch(uri),
-                Some(uri) => self.fetch(uri).map_err(|error| error.at(quoted(uri))),
-                // Compressed files have a second buffer that no view of ours needs.
-                None => Ok(chunk.take().unwrap_or_default()),
-            };
-            bytes.map_err(|error| error.at(format_args!("buffers[{index}]")))
+        let (mut chunk, mut files) = (self.chunk.take(), HashMap::<PathBuf, Rc<Vec<u8>>>::new());
+        let mut fetch = |uri| -> Result<_> {
+            Ok(match self.resolve(uri)? {
+                Target::Data(bytes) => Rc::new(bytes),
+                Target::File(path) => match files.entry(path.canonicalize()?) {
+                    Entry::Occupied(known) => known.get().clone(),
+                    Entry::Vacant(new) => new.insert(Rc::new(read_all(&path)?)).clone(),
+                },
+            })
         };
-        let buffers = self.root().list("buffers")?.enumerate().map(load).collect::<Result<_>>()?;
+        let mut buffers = Vec::new();
+        for (index, buffer) in self.root().list("buffers")?.enumerate() {
+            let bytes = match buffer.text("uri")? {
+                Some(uri) if uri.starts_with("data:") => fetch(uri),
+                Some(uri) => fetch(uri).map_err(|error| error.at(quoted(uri))),
+                // Compressed files have a second buffer that no view of ours needs.
+                None => Ok(Rc::new(chunk.take().unwrap_or_default())),
+            };
+            buffers.push(bytes.map_err(|error| error.at(format_args!("buffers[{index}]")))?);
+        }
         self.buffers = buffers;
+        self.stored_bytes += files.values().map(|bytes| bytes.len() as u64).sum::<u64>();
         Ok(())
     }
 
-    /// The bytes of a data URI, or of a file.
-    pub fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
+    pub fn resolve(&self, uri: &str) -> Result<Target> {
         match uri.strip_prefix("data:").and_then(|rest| rest.split_once(',')) {
             Some((kind, data)) if kind.ends_with(";base64") => STANDARD_NO_PAD
                 .decode(data.trim_end_matches('='))
+                .map(Target::Data)
                 .map_err(|cause| error!(Invalid, "the data is not base64: {cause}")),
-            Some((_, data)) => Ok(percent_decoded(data)),
+            Some((_, data)) => Ok(Target::Data(percent_decoded(data))),
             None if uri.contains("://") => bail!(Unsupported, "only files and data URIs are read"),
             None => {
                 let decoded =
                     self.folder.join(String::from_utf8_lossy(&percent_decoded(uri)).replace('\\', "/"));
                 // Some programs do not encode a percent sign.
-                read_all(&if decoded.exists() { decoded } else { self.folder.join(uri) })
+                Ok(Target::File(if decoded.exists() { decoded } else { self.folder.join(uri) }))
             }
         }
     }

@@ -1,8 +1,8 @@
 //! Materials and their textures.
 
 use super::Reader;
+use super::document::Target;
 use crate::error::quoted;
-use crate::image::decode_image;
 use crate::io::Fields;
 use crate::scene::material::factor;
 use crate::{Result, SceneAlpha, SceneInput, SceneMaterial, SceneTexture, SceneWrap};
@@ -102,8 +102,11 @@ impl Reader<'_> {
             let added = document.root().with_item("images", index, |own| {
                 let uri = own.text("uri")?;
                 let image = match uri {
-                    Some(uri) => document.fetch(uri).and_then(|bytes| decode_image(&bytes)),
-                    None => decode_image(document.view(own.required_index("bufferView")?)?.0),
+                    Some(uri) => document.resolve(uri).and_then(|target| match target {
+                        Target::Data(bytes) => self.textures.decode(&bytes),
+                        Target::File(path) => self.textures.read(&path),
+                    }),
+                    None => self.textures.decode(document.view(own.required_index("bufferView")?)?.0),
                 };
                 let name =
                     uri.filter(|uri| !uri.starts_with("data:")).map_or(format!("images[{index}]"), quoted);

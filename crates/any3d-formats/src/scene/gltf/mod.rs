@@ -2,6 +2,7 @@
 
 mod accessor;
 mod document;
+mod extent;
 mod material;
 mod mesh;
 mod nodes;
@@ -12,6 +13,7 @@ use std::path::Path;
 use document::Document;
 
 use super::Scene;
+use super::textures::Textures;
 use crate::Result;
 use crate::error::{bail, quoted};
 
@@ -36,6 +38,7 @@ struct Reader<'a> {
     meshes: HashMap<usize, usize>,
     materials: HashMap<usize, usize>,
     images: HashMap<usize, Option<usize>>,
+    textures: Textures,
 }
 
 pub(super) fn read(path: &Path) -> Result<Scene> {
@@ -59,8 +62,10 @@ pub(super) fn read(path: &Path) -> Result<Scene> {
     unknown("extensionsUsed")?
         .for_each(|name| scene.warn(format!("the extension {} is left out", quoted(name))));
     document.load_buffers()?;
+    extent::check(&document)?;
+    let textures = Textures::within(document.stored_bytes);
     let (meshes, materials, images) = Default::default();
-    let mut reader = Reader { document: &document, scene, meshes, materials, images };
+    let mut reader = Reader { document: &document, scene, meshes, materials, images, textures };
     reader.add_nodes()?;
     Ok(reader.scene)
 }

@@ -25,11 +25,10 @@ pub(super) fn read(path: &Path) -> Result<SplatCloud> {
     let (mut source, name) = Source::open(path)?;
     let meta = source.decode(&name, MAX_META_BYTES, Meta::parse)?;
     let count = meta.count;
+    source.archive_bytes().map_or(Ok(()), |bytes| check_compression(count, bytes as usize))?;
     let ([low_bytes, high_bytes], bounds) = &meta.means;
     let low_bytes = source.decode(low_bytes, max_file_bytes(count), |bytes| {
-        if count > (bytes.len() * MAX_SPLATS_PER_BYTE).max(SMALL_IMAGE_PIXELS) {
-            bail!(Limit, "{count} splats in {} bytes are past the limit of compression", bytes.len());
-        }
+        check_compression(count, bytes.len())?;
         splat_pixels(bytes, count)
     })?;
     let palette = meta.rest.as_ref().map(|([name, _], codebook)| {
@@ -70,6 +69,13 @@ pub(super) fn read(path: &Path) -> Result<SplatCloud> {
         }
     }
     Ok(cloud)
+}
+
+fn check_compression(count: usize, bytes: usize) -> Result<()> {
+    if count > (bytes * MAX_SPLATS_PER_BYTE).max(SMALL_IMAGE_PIXELS) {
+        bail!(Limit, "{count} splats in {bytes} bytes are past the limit of compression");
+    }
+    Ok(())
 }
 
 /// The terms after the constant one that splats choose among.

@@ -1,11 +1,10 @@
 //! The files of a SOG scene, in a folder or a zip archive.
 
-use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use crate::Result;
 use crate::error::{bail, error, quoted};
-use crate::io::{Input, Zip, has_suffix, try_with_capacity};
+use crate::io::{Input, Zip, has_suffix};
 
 pub(in crate::splat) const META: &str = "meta.json";
 
@@ -33,6 +32,11 @@ impl Source {
         Ok((Self::Archive(zip, prefix), META.into()))
     }
 
+    /// The size of the archive, if this is one.
+    pub fn archive_bytes(&self) -> Option<u64> {
+        if let Self::Archive(zip, _) = self { Some(zip.stored_bytes()) } else { None }
+    }
+
     /// What `decode` makes of a file of up to `limit` bytes. An error names that file.
     pub fn decode<T>(
         &mut self,
@@ -56,8 +60,6 @@ impl Source {
         if input.len() > limit {
             bail!(Limit, "the file has {} bytes, and the limit is {limit}", input.len());
         }
-        let mut bytes = try_with_capacity(input.len() as usize)?;
-        input.read_to_end(&mut bytes)?;
-        Ok(bytes)
+        input.read_up_to(limit)
     }
 }

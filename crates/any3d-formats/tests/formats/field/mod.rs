@@ -53,15 +53,10 @@ fn the_name_picks_the_format() {
 }
 
 #[test]
-fn damaged_files_give_an_error_or_a_sound_field() {
+fn a_file_that_is_cut_short_is_an_error() {
     let meshes = ["ascii_42.vtk", "binary_42.vtk", "binary_51.vtk", "ascii.vtu", "raw_lz4_big.vtu"];
     for name in meshes.into_iter().chain(["binary_image.vtk", "blosc.nvdb"]) {
         let clean = fixture(&format!("fields/{name}"));
         assert!(read_content(name, &clean[..clean.len() - 3]).is_err() || name == "ascii_42.vtk", "{name}");
-        for_each_mutation(&clean, |bytes| {
-            if let Ok(FieldFile::Unstructured(mesh)) = read_content(name, bytes) {
-                assert!(mesh.cells().flatten().all(|&index| (index as usize) < mesh.vertices.len()));
-            }
-        });
     }
 }

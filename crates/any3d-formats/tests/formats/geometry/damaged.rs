@@ -1,12 +1,12 @@
 //! Clouds and meshes that are cut, corrupted or misnamed.
 
 use any3d_formats::ErrorKind::*;
+use any3d_formats::Geometry;
 use any3d_formats::GeometryEncoding::*;
-use any3d_formats::{Geometry, PointCloud2};
 
 use super::peers::{LAS, OPEN3D};
 use super::support::*;
-use crate::support::{assert_error, edited, fixture, for_each_mutation};
+use crate::support::{assert_error, edited, fixture};
 
 fn peer(name: &str) -> Vec<u8> {
     fixture(&format!("geometry/{name}"))
@@ -24,19 +24,6 @@ fn files() -> Vec<(&'static str, Vec<u8>)> {
     ];
     let ours = ours.map(|(name, encoding)| (name, written(name, &mesh(1, 3, false), encoding).unwrap()));
     LAS.into_iter().chain(OPEN3D).chain(["big.ply"]).map(|name| (name, peer(name))).chain(ours).collect()
-}
-
-#[test]
-fn mutated_files_give_an_error_or_a_consistent_geometry() {
-    for (name, clean) in files() {
-        for_each_mutation(&clean, |bytes| match read(name, bytes) {
-            Ok(geometry) => {
-                geometry.validate().unwrap();
-                _ = PointCloud2::from_geometry(&geometry);
-            }
-            Err(error) => assert!(!matches!(error.kind(), Io(_) | OutOfMemory), "{error}"),
-        });
-    }
 }
 
 #[test]
