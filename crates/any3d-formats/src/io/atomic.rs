@@ -1,6 +1,6 @@
 //! Replaces a file all at once, or not at all.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -20,17 +20,24 @@ pub fn write_atomically(
 
 /// Fails if [`write_atomically`] could not start on this path. It leaves nothing behind, and suits the start of long work.
 pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
-    let probe = |target: PathBuf| Ok(tempfile::tempfile_in(target.parent().unwrap_or(&target)).map(drop)?);
+    let probe =
+        |(target, _): (PathBuf, _)| Ok(tempfile::tempfile_in(target.parent().unwrap_or(&target)).map(drop)?);
     target_of(path.as_ref()).and_then(probe).map_err(|error| error.in_file(path))
 }
 
-/// A symbolic link is written through, not replaced.
-fn target_of(path: &Path) -> Result<PathBuf> {
+/// The file to write, and its permissions if it exists. A symbolic link is written through, not replaced.
+fn target_of(path: &Path) -> Result<(PathBuf, Option<Permissions>)> {
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    if fs::metadata(&target).is_ok_and(|existing| !existing.is_file()) {
-        bail!(Invalid, "this exists and is not a regular file");
+    match fs::metadata(&target) {
+        Ok(existing) if !existing.is_file() => bail!(Invalid, "this exists and is not a regular file"),
+        // A rename would not ask.
+        Ok(existing) if existing.permissions().readonly() => {
+            Err(io::Error::new(io::ErrorKind::PermissionDenied, "this file is read-only").into())
+        }
+        Ok(existing) => Ok((target, Some(existing.permissions()))),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok((target, None)),
+        Err(cause) => Err(cause.into()),
     }
-    Ok(target)
 }
 
 /// [`write_atomically`] without the wait for the disk, for what is quick to make again.
@@ -46,9 +53,11 @@ fn replace(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     finish: fn(&File) -> io::Result<()>,
 ) -> Result<()> {
-    let target = target_of(path)?;
+    let (target, permissions) = target_of(path)?;
     let folder = target.parent().unwrap_or(&target);
     let fill = |file: &File| {
+        // Some file systems keep no permissions, and refuse this.
+        _ = permissions.map(|permissions| file.set_permissions(permissions));
         let mut out = BufWriter::new(file);
         write(&mut out).and_then(|()| out.flush()).and_then(|()| finish(file))
     };
