@@ -151,6 +151,15 @@ def test_options_show_and_are_kept_in_files(cph, window, tmp_path):
         assert (getattr(read, name), read.point_size) == (value, 9)
 
 
+@pytest.mark.parametrize("value", ["9" * 400, "null", '"a"', "[" * 5000], ids=lambda value: value[:8])
+def test_damaged_options_are_named_and_change_nothing(cph, tmp_path, value):
+    options, path = cph.visualization.RenderOption(), tmp_path / "options.json"
+    path.write_text(f'{{"class_name": "RenderOption", "point_size": 9, "line_width": {value}}}')
+    with pytest.warns(RuntimeWarning, match=r"options\.json"):
+        options.load_from_json(path)
+    assert options.point_size == 5
+
+
 def test_a_window_serves_and_animates_until_it_is_closed(cph, capsys):
     window, cloud, seen = cph.visualization.Visualizer(), cph.geometry.PointCloud([[0, 0, 1]]), []
     assert not window.add_geometry(cloud) and not window.poll_events()

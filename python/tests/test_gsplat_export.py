@@ -1,7 +1,9 @@
 """The gsplat drop-in's files, read back as viewers read them."""
 
 import importlib
+import itertools
 import json
+import re
 import sys
 import types
 
@@ -68,6 +70,24 @@ def unit(quats):
 
 def sigmoid(logits):
     return 1 / (1 + np.exp(-logits))
+
+
+def test_a_full_disk_leaves_no_half_written_file(tmp_path):
+    resource = pytest.importorskip("resource")
+    splats, old = random_splats(64), tmp_path / "a.ply"
+    old.write_text("old")
+    method = gsplat.PngCompression(use_sort=False, verbose=False)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (50, limits[1]))
+    try:
+        with pytest.raises(OSError, match=r"a\.ply"):
+            gsplat.export_splats(**splats, save_to=old)
+        with pytest.raises(OSError, match=r"means_l\.png"):
+            method.compress(tmp_path, splats)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert list(tmp_path.iterdir()) == [old]
+    assert old.read_text() == "old"
 
 
 def test_ply_keeps_every_value(device, tmp_path):
@@ -239,3 +259,16 @@ def test_sorting_applies_the_order_of_plas_or_says_how_to_do_without(tmp_path, m
     monkeypatch.setitem(sys.modules, "plas", types.SimpleNamespace(sort_with_plas=by_first_plane))
     method.compress(tmp_path, splats)
     assert method.decompress(tmp_path)["ids"].tolist() == splats["means"][:, 0].argsort().tolist()
+
+
+def test_png_compression_names_a_folder_whose_index_is_damaged(tmp_path):
+    method, index = gsplat.PngCompression(use_sort=False, verbose=False), tmp_path / "meta.json"
+    method.compress(tmp_path, random_splats(16))
+    clean = json.loads(index.read_text())
+    for name, entry in clean.items():
+        for key, odd in itertools.product(entry, [None, "tan", {}, [[1], 2], [2**40] * 5]):
+            index.write_text(json.dumps(clean | {name: entry | {key: odd}}))
+            with pytest.raises(ValueError, match=re.escape(str(tmp_path))):
+                method.decompress(tmp_path)
+    index.write_text(json.dumps(clean), encoding="utf-8-sig")
+    assert method.decompress(tmp_path).keys() == clean.keys()

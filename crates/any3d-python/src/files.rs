@@ -70,3 +70,9 @@ pub fn write_splats(
     let format = SplatFormat::for_writing(&path)?;
     Ok(py.detach(|| formats::write_splats(path, &cloud).map(|()| format.losses(&cloud)))?)
 }
+
+/// Replaces a file all at once, or not at all.
+#[pyfunction]
+pub fn write_bytes(py: Python<'_>, path: PathBuf, contents: &[u8]) -> Result<()> {
+    Ok(py.detach(|| formats::write_atomically(path, |out| out.write_all(contents)))?)
+}

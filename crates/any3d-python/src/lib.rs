@@ -38,7 +38,7 @@ mod _native {
     use super::{
         array::Array,
         error::DeviceError,
-        files::{read_splats, read_volume, write_mesh, write_splats},
+        files::{read_splats, read_volume, write_bytes, write_mesh, write_splats},
         geometry::{
             Cloud, Contents, Features, Index, Lines, Registration, Selection, Survey, Table, Triangles,
             register_automatically, register_fast, register_filterreg, register_ransac,

@@ -9,6 +9,7 @@ from typing import Literal
 import torch
 from torch import Tensor
 
+from any3d import _native
 from any3d.splat._algebra import require_shape
 
 from . import _ply
@@ -66,8 +67,7 @@ def export_splats(
     else:
         contents = splat2ply_bytes_compressed(means, scales, quats, opacities, sh0, shN)
     if save_to:
-        with open(save_to, "wb") as file:
-            file.write(contents)
+        _native.write_bytes(save_to, contents)
     return contents
 
 

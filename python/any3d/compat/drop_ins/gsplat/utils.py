@@ -10,6 +10,7 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor
 
+from any3d import _native
 from any3d.splat._algebra import normalized_quat_to_rotmat
 from any3d.splat._depth import depth_to_normal, depth_to_points
 
@@ -82,5 +83,4 @@ def save_ply(
         "rot_": splats["quats"],
     }
     contents = _ply.float_file(dict(zip(columns, _ply.finite_rows(*columns.values()), strict=True)))
-    with open(dir, "wb") as file:
-        file.write(contents)
+    _native.write_bytes(dir, contents)

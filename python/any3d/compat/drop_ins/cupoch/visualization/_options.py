@@ -7,6 +7,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from any3d import _native
+
 from .._values import Small
 from ..io._files import _Path, _warn
 
@@ -70,8 +72,8 @@ class RenderOption:
     def save_to_json(self, filename: _Path) -> None:
         head = {"class_name": "RenderOption", "version_major": 1, "version_minor": 0}
         try:
-            Path(filename).write_text(json.dumps(head | _LIGHTS | self._values(), indent=4))
-        except OSError as error:
+            _native.write_bytes(filename, json.dumps(head | _LIGHTS | self._values(), indent=4).encode())
+        except (OSError, ValueError) as error:
             _warn(error)
 
     def load_from_json(self, filename: _Path) -> None:
@@ -82,7 +84,7 @@ class RenderOption:
                 raise ValueError("this is not the JSON of a RenderOption")
             for name, value in self._values().items():
                 setattr(read, name, type(value)(found.get(name, value)))
-        except (OSError, TypeError, ValueError) as error:
+        except (OSError, OverflowError, RecursionError, TypeError, ValueError) as error:
             _warn(f"{filename}: {error}")
         else:
             vars(self).update(vars(read))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import math
 import os
@@ -10,10 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 import torch
 from torch import Tensor
+
+from any3d import _native
 
 from .._ply import finite_rows
 from ..utils import inverse_log_transform, log_transform
@@ -66,17 +70,24 @@ class PngCompression:
 
         folder = Path(compress_dir)
         folder.mkdir(parents=True, exist_ok=True)
+        # An interrupted run must not leave the old index beside some new files.
+        (folder / "meta.json").unlink(missing_ok=True)
         index = {name: self._write(folder, name, rows, side) for name, rows in kept.items()}
-        (folder / "meta.json").write_text(json.dumps(index))
+        _native.write_bytes(folder / "meta.json", json.dumps(index).encode())
 
     def decompress(self, compress_dir: str | os.PathLike[str]) -> dict[str, Tensor]:
         """Reads a folder that this class or gsplat's wrote. The tensors are on the CPU."""
         folder = Path(compress_dir)
-        splats = {
-            name: _read(folder, name, entry).reshape(entry["shape"]).to(getattr(torch, entry["dtype"]))
-            for name, entry in json.loads((folder / "meta.json").read_text()).items()
-        }
-        splats["means"] = inverse_log_transform(splats["means"])
+        try:
+            splats = {
+                name: _read(folder, name, entry).reshape(entry["shape"]).to(getattr(torch, entry["dtype"]))
+                for name, entry in json.loads((folder / "meta.json").read_bytes()).items()
+            }
+            splats["means"] = inverse_log_transform(splats["means"])
+        except (AttributeError, LookupError, RuntimeError, TypeError, ValueError, BadZipFile) as error:
+            raise ValueError(
+                f"{folder}: the files are damaged, or do not suit meta.json: {error!r}"
+            ) from error
         return splats
 
     def _write(self, folder: Path, name: str, rows: Tensor, side: int) -> dict[str, Any]:
@@ -84,7 +95,7 @@ class PngCompression:
         entry: dict[str, Any] = {"shape": list(rows.shape), "dtype": str(rows.dtype).removeprefix("torch.")}
         if name != "shN" and name not in _IMAGES:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            np.savez_compressed(folder / f"{name}.npz", arr=rows.cpu().numpy())
+            _write_arrays(folder / f"{name}.npz", arr=rows.cpu().numpy())
             return entry
         if not rows.numel():
             return entry
@@ -92,7 +103,7 @@ class PngCompression:
         if name == "shN":
             centres, labels = kmeans(table, _CODEBOOK_ENTRIES, self.verbose)
             low, high = centres.aminmax()
-            np.savez_compressed(
+            _write_arrays(
                 folder / f"{name}.npz",
                 centroids=_quantised(centres, low, high, _CODEBOOK_BITS).to(torch.uint8).numpy(),
                 labels=labels.cpu().numpy().astype(np.uint16),
@@ -102,8 +113,15 @@ class PngCompression:
         levels = _quantised(table, low, high, 8 * len(_IMAGES[name])).view(side, side, -1).squeeze(2)
         for byte, ending in enumerate(_IMAGES[name]):
             pixels = (levels >> 8 * byte & 255).to(torch.uint8)
-            _imageio().imwrite(folder / f"{name}{ending}.png", pixels.numpy())
+            image = _imageio().imwrite("<bytes>", pixels.numpy(), format="png")
+            _native.write_bytes(folder / f"{name}{ending}.png", image)
         return {**entry, "mins": low.tolist(), "maxs": high.tolist()}
+
+
+def _write_arrays(path: Path, **arrays: Any) -> None:
+    archive = io.BytesIO()
+    np.savez_compressed(archive, **arrays)
+    _native.write_bytes(path, archive.getvalue())
 
 
 def _read(folder: Path, name: str, entry: dict[str, Any]) -> Tensor:
@@ -116,6 +134,8 @@ def _read(folder: Path, name: str, entry: dict[str, Any]) -> Tensor:
     with np.load(folder / f"{name}.npz") as arrays:
         if name != "shN":
             return torch.from_numpy(arrays["arr"])
+        if entry["quantization"] not in range(1, 33):
+            raise ValueError("`quantization` must be from 1 to 32 bits")
         centres = _restored(torch.from_numpy(arrays["centroids"]), entry, entry["quantization"])
         return centres[torch.from_numpy(arrays["labels"].astype(np.int64))]
 
