@@ -2,17 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use super::Outcome;
 use super::content::Content;
-use crate::formats::{Capture, Geometry, GeometryFormat, Lens, SplatCloud, SplatFormat, Values, Volume};
+use crate::formats::{
+    self, Capture, CellMeshValues, FieldFile, FieldFormat, Geometry, GeometryFormat, Lens, Positions, Scene,
+    SceneShapes, SplatCloud, SplatFormat, Values, Volume,
+};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// Splats, a point cloud, a mesh, a volume or a capture
+    /// Splats, a point cloud, a mesh, a scene, a field or a capture
     input: PathBuf,
     /// Print JSON
     #[arg(long)]
@@ -26,13 +29,25 @@ pub(super) type Facts = Vec<(&'static str, Value)>;
 pub(super) const NAME_WIDTH: usize = 16;
 
 pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
-    let facts = match Content::read(&arguments.input)? {
+    print_facts(facts(&arguments.input)?, arguments.json, out)
+}
+
+fn facts(path: &Path) -> formats::Result<Facts> {
+    let is_named = |name: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(name));
+    if is_named("gltf") || is_named("glb") {
+        let scene = formats::read_scene(path)?;
+        scene.warnings.iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
+        return Ok(of_scene(&scene));
+    }
+    if FieldFormat::from_path(path).is_ok() {
+        return Ok(of_field(&formats::read_field(path)?));
+    }
+    Ok(match Content::read(path)? {
         Content::Splats(cloud, format) => of_splats(&cloud, format),
         Content::Geometry(geometry, format) => of_geometry(&geometry, format),
         Content::Volume(volume) => of_volume(&volume),
         Content::Capture(capture) => of_capture(&capture),
-    };
-    print_facts(facts, arguments.json, out)
+    })
 }
 
 pub(super) fn print_facts(facts: Facts, is_json: bool, out: &mut impl Write) -> Outcome {
@@ -131,6 +146,82 @@ fn of_volume(volume: &Volume) -> Facts {
         ("spacing", json!(spacing)),
         ("bounds", json!((!volume.values.is_empty()).then_some(bounds))),
         ("index_to_world", json!(map)),
+    ]
+}
+
+fn of_field(field: &FieldFile) -> Facts {
+    match field {
+        FieldFile::Regular(volume) => of_volume(volume),
+        FieldFile::Sparse(grid) => {
+            let stored = grid.bricks.iter().flat_map(|brick| &brick.values);
+            vec![
+                ("content", json!("sparse")),
+                ("name", json!(grid.name.replace(char::is_control, " "))),
+                ("bricks", json!(grid.bricks.len())),
+                ("tiles", json!(grid.tiles.len())),
+                ("background", json!(grid.background)),
+                ("value_range", finite_range(stored.chain(grid.tiles.iter().map(|tile| &tile.value)))),
+                ("index_to_world", json!(grid.index_to_world)),
+            ]
+        }
+        FieldFile::Unstructured(mesh) => {
+            let (site, values) = match &mesh.values {
+                CellMeshValues::Vertices(values) => ("vertices", values),
+                CellMeshValues::Cells(values) => ("cells", values),
+            };
+            vec![
+                ("content", json!("unstructured")),
+                ("vertices", json!(mesh.vertices.len())),
+                ("cells", json!(mesh.cells().len())),
+                ("values_at", json!(site)),
+                ("value_range", finite_range(values)),
+                ("bounds", json!(Positions::from(mesh.vertices.clone()).bounds())),
+            ]
+        }
+        FieldFile::Amr(grid) => {
+            let blocks = || grid.blocks.iter();
+            vec![
+                ("content", json!("amr")),
+                (
+                    "levels",
+                    json!(BTreeSet::from_iter(blocks().map(|block| block.cell_width.to_bits())).len()),
+                ),
+                ("blocks", json!(grid.blocks.len())),
+                ("cells", json!(blocks().map(|block| block.values.len()).sum::<usize>())),
+                ("value_range", finite_range(blocks().flat_map(|block| &block.values))),
+                ("grid_to_world", json!(grid.grid_to_world)),
+            ]
+        }
+    }
+}
+
+fn finite_range<'a>(values: impl IntoIterator<Item = &'a f32>) -> Value {
+    let finite = values.into_iter().filter(|value| value.is_finite()).map(|&value| [value; 2]);
+    json!(finite.reduce(|[low, high], [value, _]| [low.min(value), high.max(value)]))
+}
+
+/// A mesh counts once, wherever its instances are.
+fn of_scene(scene: &Scene) -> Facts {
+    let (mut vertices, mut faces, mut lines) = (0, 0, 0);
+    for part in scene.meshes.iter().flatten() {
+        vertices += part.positions.len();
+        match &part.shapes {
+            SceneShapes::Points => {}
+            SceneShapes::Lines(own) => lines += own.len(),
+            SceneShapes::Triangles(own) => faces += own.len(),
+        }
+    }
+    vec![
+        ("content", json!("scene")),
+        ("meshes", json!(scene.meshes.len())),
+        ("instances", json!(scene.nodes.len())),
+        ("vertices", json!(vertices)),
+        ("faces", json!(faces)),
+        ("lines", json!(lines)),
+        ("materials", json!(scene.materials.len())),
+        ("textures", json!(scene.images.len())),
+        ("cameras", json!(scene.cameras.len())),
+        ("lights", json!(scene.lights.len())),
     ]
 }
 

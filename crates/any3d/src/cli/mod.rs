@@ -43,7 +43,7 @@ enum Command {
     Cloud(cloud::Command),
     /// Convert splats, a point cloud or a mesh from one format to another
     Convert(convert::Arguments),
-    /// Describe splats, a point cloud, a mesh, a volume or a capture
+    /// Describe splats, a point cloud, a mesh, a scene, a field or a capture
     Info(info::Arguments),
     /// List the usable devices, and say why any other is missing
     Devices(devices::Arguments),

@@ -69,6 +69,31 @@ fn convert_warns_of_losses_and_info_describes_the_result() {
 }
 
 #[test]
+fn info_describes_scenes_and_fields() {
+    let folder = folder();
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../any3d-formats/tests/fixtures");
+    fs::create_dir(folder.path().join("levels")).unwrap();
+    let copy =
+        |from: &str, name: &str| fs::copy(fixtures.join(from).join(name), folder.path().join(name)).unwrap();
+    let facts = |from, name, keys: &str| {
+        copy(from, name);
+        let facts = info(&folder, name);
+        Value::from_iter(keys.split(' ').map(|key| facts[key].clone()))
+    };
+    assert_eq!(
+        facts("samples", "scene.gltf", "content instances vertices faces lights"),
+        json!(["scene", 3, 6, 1, 1])
+    );
+    copy("fields", "levels/levels_0.vti");
+    copy("fields", "levels/levels_1.vti");
+    assert_eq!(facts("fields", "levels.vthb", "content levels cells"), json!(["amr", 2, 32]));
+    assert_eq!(facts("fields", "ball.nvdb", "content"), json!(["sparse"]));
+    let keys = "content vertices cells bounds value_range";
+    let mesh = facts("fields", "ascii.vtu", keys);
+    assert!(mesh[0] == "unstructured" && mesh == facts("fields", "binary_51.vtk", keys), "{mesh}");
+}
+
+#[test]
 fn info_describes_volumes_and_captures() {
     let folder = folder();
     let volume = info(&folder, "dot.nrrd");
