@@ -25,7 +25,7 @@ TIMINGS = "docs/benchmarks.md"  # Its commands take hours, on the hardware and b
 NOT_RUN = {
     r"any3d bench": "It times full-sized work. crates/any3d/tests/cli.rs runs it on the CPU.",
     r"ssh ": "It needs another machine.",
-    r"(\w+=\S+ )?scripts/(test|on-virtual-amd \S+ cargo test)": "It runs tests.",
+    r"(\w+=\S+ )?scripts/(test|on-virtual-amd \S+ cargo test)|fuzz/run": "It runs tests.",
     r"cargo |rustup |pip install|scripts/package": "It is part of a build. scripts/test-install has those.",
 }
 
