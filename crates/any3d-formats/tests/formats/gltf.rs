@@ -132,6 +132,13 @@ fn nodes_place_shared_meshes_cameras_and_lights() {
     );
 }
 
+#[test]
+fn a_light_of_an_unknown_type_is_left_out() {
+    let lights = ("extensions/KHR_lights_punctual/lights", json!([{ "type": "ambient" }]));
+    let scene = read(&[lights, ("nodes/0/extensions/KHR_lights_punctual/light", json!(0))]).unwrap();
+    assert!(scene.lights.is_empty() && scene.warnings == ["a light of the type `ambient` is left out"]);
+}
+
 fn material_edits() -> Vec<(&'static str, Value)> {
     let moved = json!({ "KHR_texture_transform": { "offset": [0.5, 0.25], "scale": [2, 3], "texCoord": 1 } });
     let material = json!({

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::f64::consts::FRAC_PI_4;
 
 use super::{Document, Reader};
-use crate::error::bail;
+use crate::error::{bail, quoted};
 use crate::io::Fields;
 use crate::scene::Affine;
 use crate::scene::material::factor;
@@ -128,7 +128,13 @@ impl Reader<'_> {
         let [lights, usage] =
             [root, node].map(|owner| owner.child("extensions").child("KHR_lights_punctual"));
         if let Some(index) = usage.index("light")? {
-            self.scene.lights.push(lights.with_item("lights", index, |own| light(own, map))?);
+            lights.with_item("lights", index, |own| {
+                match own.text("type")?.unwrap_or_default() {
+                    "directional" | "point" | "spot" => self.scene.lights.push(light(own, map)?),
+                    other => self.scene.warn(format!("a light of the type {} is left out", quoted(other))),
+                }
+                Ok(())
+            })?;
         }
         Ok(())
     }
