@@ -37,7 +37,7 @@ fn sight_of(request: &Value) -> Result<Sight> {
 }
 
 impl Shared {
-    fn answer(&self, name: &str, request: &Value) -> Result<Reply> {
+    pub(super) fn answer(&self, name: &str, request: &Value) -> Result<Reply> {
         if name == "state" {
             drop(self.wait(PATIENCE, |stage| request["since"] == stage.version));
         }

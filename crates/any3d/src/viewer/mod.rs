@@ -21,6 +21,8 @@ mod fields;
 pub(crate) mod frames;
 mod handle;
 mod item;
+#[cfg(test)]
+mod odd_calls;
 mod pace;
 mod scene;
 mod shapes;

@@ -99,7 +99,8 @@ fn each_method_refines_a_pose_that_is_given_in_any_form() {
     folder.write("target.ply", &moved(&source, truth));
     fs::write(folder.path("pose.txt"), "# near\r\n0 -1 0 30.02\r\n1 0 0 0\r\n0 0 1 0\r\n0 0 0 1\r\n")
         .unwrap();
-    fs::write(folder.path("pose.json"), folder.report("register source.ply target.ply").to_string()).unwrap();
+    let report = folder.report("register source.ply target.ply");
+    fs::write(folder.path("pose.json"), format!("\u{feff}{report}")).unwrap();
     for (method, initial) in [
         ("point-to-point", "pose.txt"),
         ("point-to-plane", "0,-1,0,30,1,0,0,0.02,0,0,1,0"),

@@ -1,7 +1,12 @@
 //! Checkpoints that are kept, resumed, refused and damaged.
 
-use any3d::training::Checkpoint;
+use std::ops::ControlFlow;
 
+use any3d::Device;
+use any3d::formats::read_capture;
+use any3d::training::{Checkpoint, Training};
+
+use crate::odd_values::for_each_oddity;
 use crate::project::{POINTS, Project};
 
 const RESUME: &str = "capture -o out.ply --checkpoint state --resume";
@@ -119,4 +124,30 @@ fn a_checkpoint_of_version_1_keeps_loading() {
 
     let (report, _) = project.train("--checkpoint state --resume --steps 45");
     assert!(report["first_step"] == 40 && report["splats"] == 12, "{report}");
+}
+
+#[test]
+fn odd_headers_under_a_right_checksum_are_refused_or_go_on() {
+    let (project, whole) = (Project::ball(), include_bytes!("version_1.checkpoint"));
+    let (device, capture) = (Device::open("cpu").unwrap(), read_capture(project.path("capture")).unwrap());
+    let length = u32::from_le_bytes(whole[20..24].try_into().unwrap()) as usize;
+    let (header, arrays) = whole[24..whole.len() - 4].split_at(length);
+    let mut resumed = 0;
+    for_each_oddity(&serde_json::from_slice(header).unwrap(), |header| {
+        let header = header.to_string().into_bytes();
+        let bytes = [&whole[..20], &(header.len() as u32).to_le_bytes(), &header, arrays].concat();
+        project.write("state", [&bytes[..], &crc32fast::hash(&bytes).to_le_bytes()].concat());
+        let checkpoint = match Checkpoint::read(project.path("state")) {
+            Ok(checkpoint) => checkpoint,
+            Err(error) => return assert!(error.to_string().contains("state: the checkpoint is damaged")),
+        };
+        let mut options = checkpoint.options;
+        options.settings.steps = options.settings.steps.saturating_add(1);
+        if let Ok(mut training) = Training::resume(&device, &capture, options, &checkpoint) {
+            training.run(None, |_| ControlFlow::Break(())).unwrap();
+            training.splats().unwrap().validate().unwrap();
+            resumed += 1;
+        }
+    });
+    assert!(resumed > 0);
 }

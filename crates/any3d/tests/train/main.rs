@@ -5,6 +5,8 @@ mod checkpoints;
 #[path = "../support/data.rs"]
 mod data;
 mod learning;
+#[path = "../support/odd_values.rs"]
+mod odd_values;
 mod project;
 mod refusals;
 #[cfg(unix)]

@@ -30,9 +30,13 @@ fn numbers_in_file(path: &str) -> Result<Vec<f64>, String> {
     if read.map_err(|error| error.to_string())? as u64 > MAX_BYTES {
         return Err(format!("the file has over {MAX_BYTES} bytes, so it is no 4x4 matrix"));
     }
-    let text = match serde_json::from_slice(&bytes) {
+    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+        return Err("the file is UTF-16 text; save it as UTF-8".into());
+    }
+    let text = String::from_utf8_lossy(&bytes).replace('\r', "\n");
+    let text = match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
         Ok(Value::Object(ref report)) if let Some(rows) = report.get("transform") => rows.to_string(),
-        _ => String::from_utf8_lossy(&bytes).into_owned(),
+        _ => text,
     };
     numbers(&text).ok_or_else(|| "the file holds something other than the numbers of a 4x4 matrix".into())
 }
@@ -51,6 +55,33 @@ pub(super) fn transform(text: &str) -> Result<Transform, String> {
         }
     }
     let rows = std::array::from_fn(|row| std::array::from_fn(|column| numbers[4 * row + column]));
-    let checked = Transform::from_matrix(rows).and_then(|transform| transform.inverse().map(|_| transform));
-    checked.map_err(|error| error.to_string())
+    let transform = Transform::from_matrix(rows).map_err(|error| error.to_string())?;
+    let inverse = transform.inverse().map_err(|error| error.to_string())?;
+    match inverse.translation().iter().all(|part| part.is_finite()) {
+        true => Ok(transform),
+        false => Err("its shift is too large to be undone".into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_numbers_give_an_error_or_a_transform_with_an_inverse() {
+        let odd = ["0", "-1", "nan", "inf", "1e308", "-1e308", "1e-320", "1e-160", "1,5", ""];
+        let (mut random, mut taken) = (fastrand::Rng::with_seed(0), 0);
+        for _ in 0..5000 {
+            let mut words = Vec::from_iter("0 -1 0 5 1 0 0 6 0 0 1 7 0 0 0 1".split(' '));
+            for _ in 0..random.usize(1..4) {
+                words[random.usize(..16)] = random.choice(odd).unwrap();
+            }
+            if let Ok(transform) = transform(&words.join(random.choice([" ", ",", ";", "\r\n"]).unwrap())) {
+                let both = [transform, transform.inverse().unwrap()];
+                assert!(both.iter().all(|own| own.matrix().as_flattened().iter().all(|v| v.is_finite())));
+                taken += 1;
+            }
+        }
+        assert!(taken > 100);
+    }
 }
