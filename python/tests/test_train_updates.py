@@ -110,4 +110,4 @@ def test_an_array_that_dlpack_marks_read_only_is_not_updated():
     arrays[0].flags.writeable = False
     capsules = [array.__dlpack__(max_version=(1, 0)) for array in arrays]
     with pytest.raises(ValueError, match="`param` is updated in place, so it cannot be read-only"):
-        _native.adam(call_on("param", torch.zeros(1)).queue, *capsules, None, *SETTINGS)
+        _native.adam(call_on("param", torch.zeros(1)).queue, *capsules, None, SETTINGS)
