@@ -16,6 +16,10 @@ icp_to_the_end = partial(register.icp, fitness_change=0.0, rmse_change=0.0)
 
 
 def limit(bench: Bench, work: str, count: int) -> Limit | None:
+    if "integrate" in work:
+        return bench.moving(7 * 640 * 480, "the frame read")
+    if "extract" in work:
+        return bench.moving(18 * count, "the mesh written")
     if "ICP" in work:
         return bench.moving(30 * 24 * count, "both clouds read in each round")
     if "normals" in work:
@@ -38,10 +42,8 @@ def beside_cupoch(bench: Bench) -> Iterator[Row]:
     theirs = matches(line, bench.python(script)) if find_spec("cupoch") else []
     times = {work: float(ms) for work, ms, _ in theirs}
     for work, ms, result in ours:
-        count = counts.get(work.split()[0])
-        yield Row(
-            work, float(ms), [Peer("cupoch", times.get(work))], count and limit(bench, work, count), result
-        )
+        least = limit(bench, work, counts.get(work.split()[0]) or int(result.split()[0] if result else 0))
+        yield Row(work, float(ms), [Peer("cupoch", times.get(work))], least, result)
 
 
 def both(points: Floats) -> tuple[cloud.PointCloud, Any]:
@@ -100,7 +102,10 @@ def beside_small_gicp(bench: Bench, name: str, source: Floats, target: Floats, r
     steps = theirs().iterations + 1 if peer else {"hills": 3, "lidar": 5}[name]
     clouds = [cloud.PointCloud(points, device="cpu") for points in (source, target)]
     ours = partial(icp_to_the_end, *clouds, reach, method="generalized", max_iterations=steps)
-    return bench.row(f"{name}: generalised ICP, {steps} steps", ours, {"small_gicp": peer and theirs})
+    least = bench.moving(steps * 12 * (len(source) + len(target)), "both clouds read in each round")
+    return bench.row(
+        f"{name}: generalised ICP, {steps} steps", ours, {"small_gicp": peer and theirs}, limit=least
+    )
 
 
 def operations(bench: Bench) -> Iterator[Row]:

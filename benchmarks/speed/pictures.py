@@ -10,11 +10,12 @@ import any3d
 from any3d.render import Camera, Field, Frame, Geometry, Group, Light, Material, Scene, Surface, Volume
 from harness import Absent, figure
 from inputs import gyroid
-from speed.bench import Bench, Peer, Row, matches, require
+from speed.bench import Bench, Limit, Peer, Row, matches, require
 
 WIDTH, HEIGHT = 1920, 1080
 # What a frame must read of each: a splat's shape, a position, and a face with half of a vertex.
 VIEWED_BYTES = {"splats": 44, "points": 12, "triangles": 18}
+TRACED_BYTES = {"terrain": 18 * 2_000_000, "spheres": 12 * 1_000_000, "volume": 4 * 256**3}
 
 
 def terrain() -> Geometry:
@@ -49,6 +50,10 @@ def rate(bench: Bench, ms: float) -> str:
     return f"{figure(WIDTH * HEIGHT * samples(bench) / ms / 1e3)} M paths/s at {samples(bench)} a pixel"
 
 
+def frame_limit(bench: Bench, scene: str) -> Limit | None:
+    return bench.moving(TRACED_BYTES[scene] + 4 * WIDTH * HEIGHT, "the scene read, a frame written")
+
+
 def path_tracing(bench: Bench) -> Iterator[Row]:
     """The scenes of `anari_scenes.py`. A frame's time includes reading it back."""
     lights = [Light.directional((-1, -1, -1.5), 2.0), Light.ambient(0.3)]
@@ -59,7 +64,9 @@ def path_tracing(bench: Bench) -> Iterator[Row]:
         def build(thing: Surface | Volume = thing) -> Scene:
             return Scene([Group([thing])], lights, device=bench.device)
 
-        yield bench.row(f"render {name}: build the scene", build)
+        yield bench.row(
+            f"render {name}: build the scene", build, limit=bench.moving(TRACED_BYTES[name], "the scene read")
+        )
         scene = build()
         for bounces, words in {1: "one bounce", 4: "four bounces"}.items():
             frame = Frame(scene, Camera((0, 0, 2.5)), (WIDTH, HEIGHT), bounces=bounces, background=0.0)
@@ -67,6 +74,7 @@ def path_tracing(bench: Bench) -> Iterator[Row]:
                 f"render {name}: {words}",
                 lambda frame=frame: frame.restart().accumulate(samples(bench)).srgb,
                 {"barney": None} if bounces == 1 and not bench.on_cpu else {},
+                limit=frame_limit(bench, name),
             )
             row.result = rate(bench, row.ms)
             yield row
@@ -90,7 +98,7 @@ def through_anari(bench: Bench) -> Iterator[Row]:
     for scene, first, ms in ours:
         peers = [] if bench.on_cpu else [Peer("barney", theirs.get(scene))]
         result = f"{rate(bench, float(ms))}, first frame {first} ms"
-        yield Row(f"ANARI: {scene}", float(ms), peers, result=result)
+        yield Row(f"ANARI: {scene}", float(ms), peers, frame_limit(bench, scene), result)
 
 
 def viewer_frames(bench: Bench) -> Iterator[Row]:

@@ -13,6 +13,8 @@ from speed.bench import Bench, Call, Peer, Row, installed
 
 VOXEL, TRUNCATION_VOXELS, MAX_DEPTH = 0.01, 4.0, 4.0
 OPEN3D = "Open3D's block grid"
+# A float of depth and three bytes of colour for each pixel.
+FRAME_BYTES = 7 * 640 * 480
 
 
 class Recording:
@@ -52,13 +54,23 @@ def fusing(bench: Bench) -> Iterator[Row]:
         if open3d:
             theirs.append(bench.time(open3d_integration(open3d, grid, recording, number)))
     peers = [Peer(OPEN3D, statistics.median(theirs) if open3d else None)] if bench.on_cpu else []
-    yield Row("7-Scenes: allocate and integrate a frame", statistics.median(ours), peers)
+    yield Row(
+        "7-Scenes: allocate and integrate a frame",
+        statistics.median(ours),
+        peers,
+        bench.moving(FRAME_BYTES, "the frame read"),
+    )
 
     casts = (partial(volume.ray_cast, camera, pose) for pose in recording.poses)
-    yield Row("7-Scenes: cast a frame's rays", over_frames(bench, casts))
+    yield Row(
+        "7-Scenes: cast a frame's rays",
+        over_frames(bench, casts),
+        limit=bench.moving(FRAME_BYTES, "a frame written"),
+    )
     extraction = {OPEN3D: partial(grid.extract_triangle_mesh, 0.5) if open3d else None}
     work = f"7-Scenes: extract the mesh of {len(ours)} frames"
-    yield bench.row(work, volume.extract_mesh, extraction if bench.on_cpu else {})
+    written = bench.moving(18 * len(volume.extract_mesh().faces), "the mesh written")
+    yield bench.row(work, volume.extract_mesh, extraction if bench.on_cpu else {}, limit=written)
 
 
 def following(bench: Bench) -> Iterator[Row]:
@@ -67,10 +79,11 @@ def following(bench: Bench) -> Iterator[Row]:
     tracker = tracking.KinectFusion(recording.new_volume(), camera)
     tracker.add(frames[0])
     additions = (partial(tracker.add, frame) for frame in frames[1:])
-    yield Row("7-Scenes: track and fuse a frame", over_frames(bench, additions))
+    read = bench.moving(2 * FRAME_BYTES, "two frames read")
+    yield Row("7-Scenes: track and fuse a frame", over_frames(bench, additions), limit=read)
     align = tracking.Odometry(term="hybrid").align
     alignments = (partial(align, source, target, camera) for target, source in pairwise(frames))
-    yield Row("7-Scenes: hybrid odometry", over_frames(bench, alignments))
+    yield Row("7-Scenes: hybrid odometry", over_frames(bench, alignments), limit=read)
 
 
 def matching(bench: Bench) -> Iterator[Row]:

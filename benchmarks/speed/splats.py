@@ -12,7 +12,7 @@ from typing import Any
 from unittest import mock
 
 from harness import Absent, torch_device
-from speed.bench import Bench, Peer, Row, installed, matches, require
+from speed.bench import Bench, Limit, Peer, Row, installed, matches, require
 
 METHODS = {
     "3DGS": ("rasterization", {"packed": False}),
@@ -23,6 +23,8 @@ METHODS = {
 TRAINED = ("means", "quats", "scales", "opacities", "colors")
 WIDTH, HEIGHT = 1920, 1080
 GEOMETRY_BYTES, HARMONICS_BYTES = 44, 192
+# The capture's points, from which MCMC adds 5% every 100 steps after the first 500.
+FIRST_SPLATS = 25_784
 
 
 def garden(bench: Bench, copies: int) -> dict[str, Any]:
@@ -97,6 +99,16 @@ def recipe_peers(bench: Bench, strategy: str, steps: int) -> list[Peer]:
     return [Peer("gsplat", run_recipe(bench, strategy, steps)[0])]
 
 
+def adam_limit(bench: Bench, steps: int, last: int) -> Limit | None:
+    """A step reads and writes each value and its two moments. Harmonics gain a degree every 1,000 steps."""
+    moved = sum(
+        min(FIRST_SPLATS * 1.05 ** max(step // 100 - 5, 0), last)
+        * (GEOMETRY_BYTES + 12 * min(step // 1000 + 1, 4) ** 2)
+        for step in range(steps)
+    )
+    return bench.moving(6 * moved, "Adam's values and moments, read and written in each step")
+
+
 def trained(bench: Bench, steps: int, seeds: int, downscale: int = 1) -> Row:
     with tempfile.TemporaryDirectory() as folder:
         capture, output = bench.path("data/splat/plush"), Path(folder) / "splats.ply"
@@ -107,7 +119,8 @@ def trained(bench: Bench, steps: int, seeds: int, downscale: int = 1) -> Row:
     seconds, psnr = (statistics.mean(run[key] for run in runs) for key in ("train_seconds", "psnr"))
     work = f"any3d train: mcmc, {steps:,} steps" + f", downscaled by {downscale}" * (downscale > 1)
     result = f"{runs[0]['splats']:,} splats, {psnr:.2f} dB" + f", the mean of {seeds} seeds" * (seeds > 1)
-    return Row(work, seconds * 1e3, recipe_peers(bench, "mcmc", steps), result=result)
+    least = adam_limit(bench, steps, runs[0]["splats"])
+    return Row(work, seconds * 1e3, recipe_peers(bench, "mcmc", steps), least, result)
 
 
 def training(bench: Bench) -> Iterator[Row]:
@@ -127,4 +140,8 @@ def training_through_gsplat(bench: Bench) -> Iterator[Row]:
     for strategy, steps in [("mcmc", 300)] if bench.on_cpu else [("mcmc", 7000), ("default", 7000)]:
         ms, result = run_recipe(bench, strategy, steps, "-m", "any3d.compat")
         peers = recipe_peers(bench, strategy, steps)
-        yield Row(f"gsplat drop-in: {strategy}, {steps:,} steps", ms, peers, result=result)
+        # Only MCMC's growth is known in advance.
+        least = (
+            adam_limit(bench, steps, int(result.split()[0].replace(",", ""))) if strategy == "mcmc" else None
+        )
+        yield Row(f"gsplat drop-in: {strategy}, {steps:,} steps", ms, peers, least, result)
