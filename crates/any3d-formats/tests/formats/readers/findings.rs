@@ -4,7 +4,7 @@ use std::fs;
 
 use any3d_formats::*;
 
-use super::png_of_size;
+use super::{patched, png_of_size};
 use crate::support::*;
 
 fn with_files<T>(files: &[(&str, &[u8])], read: impl FnOnce(std::path::PathBuf) -> T) -> T {
@@ -47,4 +47,12 @@ fn textures_share_one_limit() {
     let files = [("a.obj", obj.as_bytes()), ("a.mtl", mtl), ("a.png", &png), ("b.png", &png)];
     let scene = with_files(&files, read_scene).unwrap();
     assert!(scene.warnings[1].contains("the textures would take"), "{:?}", scene.warnings);
+}
+
+#[test]
+fn a_panic_of_the_laz_decoder_becomes_an_error() {
+    let mut bytes = patched(fixture("geometry/v14_f8.laz"), 953, &[0xff; 4]);
+    (bytes[1047], bytes[1049]) = (0, 0);
+    let read = with_files(&[("a.laz", &bytes)], read_geometry);
+    assert_error(read, ErrorKind::Invalid, "the compressed data is damaged");
 }
