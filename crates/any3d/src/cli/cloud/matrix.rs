@@ -18,10 +18,11 @@ pub(super) fn lines(rows: &[[f64; 4]]) -> Vec<String> {
     cells.iter().map(line).collect()
 }
 
-fn numbers(text: &str) -> Option<Vec<f64>> {
+/// Or the first word that is no number.
+fn numbers(text: &str) -> Result<Vec<f64>, &str> {
     let rows = text.lines().filter(|line| !line.trim_start().starts_with('#'));
-    let words = rows.flat_map(|row| row.split(|c: char| c.is_whitespace() || ",;[]\u{feff}".contains(c)));
-    words.filter(|word| !word.is_empty()).map(|word| word.parse().ok()).collect()
+    let words = rows.flat_map(|row| row.split(|c: char| c.is_whitespace() || ",;[]\"\u{feff}".contains(c)));
+    words.filter(|word| !word.is_empty()).map(|word| word.parse().map_err(|_| word)).collect()
 }
 
 fn numbers_in_file(path: &str) -> Result<Vec<f64>, String> {
@@ -38,20 +39,26 @@ fn numbers_in_file(path: &str) -> Result<Vec<f64>, String> {
         Ok(Value::Object(ref report)) if let Some(rows) = report.get("transform") => rows.to_string(),
         _ => text,
     };
-    numbers(&text).ok_or_else(|| "the file holds something other than the numbers of a 4x4 matrix".into())
+    numbers(&text).map_err(|word| {
+        let start = String::from_iter(word.chars().take(20));
+        format!("the file holds something other than the numbers of a 4x4 matrix: {start:?}")
+    })
 }
 
 /// The rows of a 4x4 or 3x4 matrix, or the name of a file with them or with the report of `register --json`.
 pub(super) fn transform(text: &str) -> Result<Transform, String> {
     let mut numbers = match numbers(text) {
-        Some(numbers) if numbers.len() > 1 => numbers,
+        Ok(numbers) if numbers.len() > 1 => numbers,
         _ => numbers_in_file(text)?,
     };
     match numbers.len() {
         12 => numbers.extend([0.0, 0.0, 0.0, 1.0]),
         16 => {}
         count => {
-            return Err(format!("there are {count} numbers, but a matrix has 16, or 12 with no last row"));
+            let hint = if count > 12 { "; decimals need a point, not a comma" } else { "" };
+            return Err(format!(
+                "there are {count} numbers, but a matrix has 16, or 12 with no last row{hint}"
+            ));
         }
     }
     let rows = std::array::from_fn(|row| std::array::from_fn(|column| numbers[4 * row + column]));
@@ -66,6 +73,18 @@ pub(super) fn transform(text: &str) -> Result<Transform, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_spreadsheet_gives_the_matrix_or_the_cause() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let read = |first: &str| {
+            std::fs::write(&file, format!("{first}\r\n0;1;0;0\r\n0;0;1;0\r\n")).unwrap();
+            transform(file.path().to_str().unwrap()).map(|own| own.translation())
+        };
+        assert_eq!(read(r#""1";"0";"0";"0.5""#), Ok([0.5, 0.0, 0.0]));
+        assert!(read("1;0;0;0,5").unwrap_err().contains("not a comma"));
+        assert!(read("1;0;0;#REF!").unwrap_err().contains("#REF!"));
+    }
 
     #[test]
     fn any_numbers_give_an_error_or_a_transform_with_an_inverse() {
