@@ -12,10 +12,7 @@ use super::RADIX;
 const INCLUSIVE: u32 = 1 << 31;
 
 /// The number of earlier tiles whose words are fetched at once, since each fetch takes a trip to the L2 cache.
-const WINDOW: usize = 12;
-
-/// The same for the first fetch, which is often the only one.
-const FIRST_WINDOW: usize = 4;
+const WINDOW: usize = 4;
 
 /// The most keys that a sort takes.
 pub const MAX_KEYS: usize = INCLUSIVE as usize - 1;
@@ -53,42 +50,30 @@ impl LookBack<'_> {
         }
     }
 
-    /// Adds the counts that are ready of the last `N` tiles of the `unseen` ones, and says whether any was.
-    #[inline(always)]
-    fn look<const N: usize>(&self, digit: u32, start: &mut u32, unseen: &mut u32) -> bool {
-        let (mut words, last) = ([0; N], Self::place(*unseen - 1, digit));
-        // Checking the last place first leaves no check between the loads.
-        let known = self.words.slice(0..last + 1);
-        unroll::<N>(|back| {
-            let earlier = unseen.saturating_sub(back as u32 + 1);
-            words[back] = known.atomic(Self::place(earlier, digit).min(last)).load();
-        });
-        let mut is_going = true;
-        unroll::<N>(|back| {
-            let word = words[back];
-            is_going &= word != 0;
-            if is_going {
-                is_going = word < INCLUSIVE;
-                (*start, *unseen) = if is_going {
-                    (*start + word - 1, *unseen - 1)
-                } else {
-                    (*start + (word - INCLUSIVE), 0)
-                };
-            }
-        });
-        words[0] != 0
-    }
-
     /// Where the tile's keys of a digit go. For the first tile that is `first`, which the others ignore.
     #[inline(always)]
     pub(super) fn resolve(&self, tile: u32, digit: u32, count: u32, first: u32, pause: impl Fn()) -> u32 {
         let (mut start, mut unseen) = if tile == 0 { (first, 0) } else { (0, tile) };
-        if unseen > 0 {
-            self.look::<FIRST_WINDOW>(digit, &mut start, &mut unseen);
-        }
         while unseen > 0 {
-            if !self.look::<WINDOW>(digit, &mut start, &mut unseen) {
+            let mut words = [0; WINDOW];
+            unroll::<WINDOW>(|back| {
+                let earlier = unseen.saturating_sub(back as u32 + 1);
+                words[back] = self.words.atomic(Self::place(earlier, digit)).load();
+            });
+            if words[0] == 0 {
                 pause();
+            }
+            let mut is_going = true;
+            for &word in &words {
+                is_going &= word != 0;
+                if is_going {
+                    is_going = word < INCLUSIVE;
+                    (start, unseen) = if is_going {
+                        (start + word - 1, unseen - 1)
+                    } else {
+                        (start + (word - INCLUSIVE), 0)
+                    };
+                }
             }
         }
         self.words.atomic(Self::place(tile, digit)).store(INCLUSIVE | (start + count));
