@@ -92,9 +92,10 @@ impl Transform {
     pub fn inverse(&self) -> Result<Self> {
         let (cofactors, determinant) = (self.cofactors(), self.determinant());
         let linear = from_fn(|row| from_fn(|column| cofactors[column][row] / determinant));
-        let turn =
-            Self::from_parts(linear, [0.0; 3]).map_err(|_| Error::argument("transform", "has no inverse"))?;
-        Ok(turn * Self::shift(self.translation.map(|value| -value)))
+        let inverse =
+            Self { linear, translation: [0.0; 3] } * Self::shift(self.translation.map(|value| -value));
+        Self::from_parts(inverse.linear, inverse.translation)
+            .map_err(|_| Error::argument("transform", "has no inverse"))
     }
 
     pub(crate) fn affine(&self) -> Affine {

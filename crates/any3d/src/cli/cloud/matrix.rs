@@ -63,11 +63,7 @@ pub(super) fn transform(text: &str) -> Result<Transform, String> {
     }
     let rows = std::array::from_fn(|row| std::array::from_fn(|column| numbers[4 * row + column]));
     let transform = Transform::from_matrix(rows).map_err(|error| error.to_string())?;
-    let inverse = transform.inverse().map_err(|error| error.to_string())?;
-    match inverse.translation().iter().all(|part| part.is_finite()) {
-        true => Ok(transform),
-        false => Err("its shift is too large to be undone".into()),
-    }
+    transform.inverse().map(|_| transform).map_err(|error| error.to_string())
 }
 
 #[cfg(test)]
