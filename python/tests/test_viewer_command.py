@@ -3,10 +3,14 @@
 # Fixtures are imported, and then named as arguments.
 # ruff: noqa: F811
 
+import contextlib
 import json
+import os
+import signal
 import socket
 import subprocess
 import sys
+import time
 import urllib.parse
 
 import imageio.v3 as iio
@@ -21,9 +25,25 @@ SIZE = [160, 120]
 TRAINING = ["--max-splats", 400, "--degree", 0, "--quiet"]
 
 
+def line(*arguments):
+    return [sys.executable, "-m", "any3d", *map(str, arguments), "--device", "cpu"]
+
+
 def any3d(*arguments):
-    line = [sys.executable, "-m", "any3d", *map(str, arguments), "--device", "cpu"]
-    return subprocess.run(line, capture_output=True, text=True, timeout=120)
+    return subprocess.run(line(*arguments), capture_output=True, text=True, timeout=120)
+
+
+@contextlib.contextmanager
+def unread(stream, *arguments):
+    """A running command, one of whose streams is a pipe that its reader has left."""
+    reader, writer = os.pipe()
+    os.close(reader)
+    with subprocess.Popen(line(*arguments), **{"stdout": subprocess.PIPE, stream: writer}) as process:
+        os.close(writer)
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def picture(command):
@@ -75,6 +95,27 @@ def test_textures_voxels_lines_and_empty_files(tmp_path):
         assert details == ["0 points", "2 triangles, 1 line", "2 voxels"]
         green = where(picture(command), GREEN)
         assert green[:55].sum() > 2000 and green[65:105].sum() == 0
+
+
+def test_files_of_one_name_show_their_folders(tmp_path):
+    names = ["first/out/cloud.ply", "second/out/cloud.ply", "first/out/other.ply"]
+    for name in names:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        write_ply(tmp_path / name, columns(sphere(5), GREEN))
+    with Command("view", *(tmp_path / name for name in names)) as command:
+        assert [item["name"] for item in command.ask("state", {})["objects"]] == [*names[:2], "other.ply"]
+
+
+def test_the_viewer_and_the_demo_outlive_their_readers(tmp_path):
+    cloud = write_ply(tmp_path / "cloud.ply", columns(sphere(5), GREEN))
+    with unread("stderr", "view", cloud, "--port", 0) as viewer:
+        assert b"http" in viewer.stdout.readline()
+        viewer.send_signal(signal.SIGINT)
+        assert viewer.wait(120) == 0
+    with unread("stdout", "demo", "--size", "small", "-o", tmp_path) as demo:
+        while not (tmp_path / "mesh.ply").exists() and demo.poll() is None:
+            time.sleep(0.02)
+    assert (tmp_path / "mesh.ply").exists()
 
 
 def test_bad_input_and_bad_calls_are_refused(tmp_path):

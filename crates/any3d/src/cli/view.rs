@@ -1,7 +1,7 @@
 //! `any3d view`, and the `--view` of other commands.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::interrupt::Interrupt;
@@ -50,16 +50,23 @@ impl Place {
     }
 }
 
+/// `eprintln!` would panic once a reader that wanted only the address, such as `grep -m 1`, has gone.
+fn note(line: &str) {
+    _ = writeln!(io::stderr(), "{line}");
+}
+
 /// Says how to reach the viewer from elsewhere, or that others can.
 fn advise(viewer: &Viewer) {
     let Some(socket) = viewer.socket() else { return };
     if !socket.ip().is_loopback() {
-        eprintln!("warning: other machines can reach {socket}, and whoever sees the traffic sees the token");
+        note(&format!(
+            "warning: other machines can reach {socket}, and whoever sees the traffic sees the token"
+        ));
     } else if std::env::var_os("SSH_CONNECTION").is_some() {
-        eprintln!(
-            "Over SSH, first run this on your own machine: ssh -N -L {}:{socket} THIS_MACHINE",
-            socket.port()
-        );
+        let port = socket.port();
+        note(&format!(
+            "Over SSH, first run this on your own machine: ssh -N -L {port}:{socket} THIS_MACHINE"
+        ));
     }
 }
 
@@ -73,7 +80,7 @@ impl Watching {
         viewer.set_title(title);
         viewer.set_closable(false);
         viewer.set_status("Loading", None);
-        eprintln!("Watch at {}", self.place.serve(&viewer)?);
+        note(&format!("Watch at {}", self.place.serve(&viewer)?));
         advise(&viewer);
         Ok(Some(viewer))
     }
@@ -83,9 +90,17 @@ impl Watching {
 pub(super) fn linger(viewer: &Viewer, interrupt: &Interrupt, out: &mut impl Write) -> io::Result<()> {
     out.flush()?;
     viewer.set_closable(true);
-    eprintln!("The viewer runs until Ctrl-C.");
+    note("The viewer runs until Ctrl-C.");
     while !interrupt.is_asked() && !viewer.wait(Duration::from_millis(100)) {}
     Ok(())
+}
+
+/// If other files have its name, the end of its path from where their folders part.
+fn longer_name(path: &Path, files: &[PathBuf]) -> Option<String> {
+    let namesakes = files.iter().filter(|other| other.file_name() == path.file_name() && *other != path);
+    let common = namesakes.map(|other| other.iter().zip(path).take_while(|(a, b)| a == b).count()).min()?;
+    let end = PathBuf::from_iter(path.iter().skip(common));
+    end.file_name().map(|_| end.display().to_string())
 }
 
 pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
@@ -93,11 +108,12 @@ pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     // A port that is taken is told of before the files, which may be large.
     let (address, mut items) = (arguments.place.serve(&viewer)?, Vec::new());
     for path in &arguments.files {
-        let item = Item::read(viewer.device(), path).map_err(|error| match error {
+        let mut item = Item::read(viewer.device(), path).map_err(|error| match error {
             crate::Error::Runtime(error) => format!("{}: {error}", path.display()),
             error => error.to_string(),
         })?;
-        item.warnings.iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
+        item.warnings.iter().for_each(|warning| note(&format!("warning: {}: {warning}", path.display())));
+        item.name = longer_name(path, &arguments.files).unwrap_or(item.name);
         items.push(item);
     }
     tell_apart(&mut items);

@@ -12,7 +12,7 @@ mod splats;
 mod studio;
 mod views;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -57,7 +57,15 @@ impl Stage {
 
     fn end(self, out: &mut impl Write, result: &str) -> Outcome {
         drop(self.spinner);
-        Ok(writeln!(out, "{:<10} {:>6.2} s  {result}", self.name, self.start.elapsed().as_secs_f64())?)
+        report(out, &format!("{:<10} {:>6.2} s  {result}", self.name, self.start.elapsed().as_secs_f64()))
+    }
+}
+
+/// The results are wanted even if the report's reader, such as `head`, has gone.
+fn report(out: &mut impl Write, line: &str) -> Outcome {
+    match writeln!(out, "{line}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
     }
 }
 
@@ -79,7 +87,7 @@ pub(super) fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let (start, sizes, device) = (Instant::now(), arguments.size.sizes(), arguments.device.open()?);
     let (folder, shell) =
         (Folder::claim(&arguments.output, &names(&sizes))?, Shell { spacing: sizes.spacing });
-    writeln!(out, "device: {device}")?;
+    report(out, &format!("device: {device}"))?;
 
     let stage = Stage::start("generate");
     let volume = meshing::generate(shell, &folder)?;
