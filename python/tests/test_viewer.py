@@ -2,6 +2,7 @@
 
 import _thread
 import http.client
+import os
 import signal
 import socket
 import threading
@@ -236,3 +237,11 @@ def test_up_turns_the_camera():
     viewer.add(np.random.default_rng(0).random((100, 3)))
     eye, target, up, _ = viewer.camera
     assert up.tolist() == [0, 0, -1] and eye[2] < target[2]
+
+
+def test_a_volume_stands_as_its_file_does_whatever_that_is_called(tmp_path):
+    path = tmp_path / os.fsdecode(b"caf\xe9.npy")
+    np.save(path, np.indices((4, 5, 6), "f4").sum(axis=0))
+    of_file, of_volume = plain(path), plain(any3d.read_volume(path))
+    assert of_file.names == ["caf\ufffd.npy"]
+    assert of_volume.camera.up.tolist() == of_file.camera.up.tolist() == [0, 0, 1]

@@ -87,7 +87,7 @@ def _volume(volume: Any, home: Home) -> Item:
     values, placement = place(volume, None, None, None)
     stored = library_of("volume", values).type_name("volume", values)
     dtype = "uint8" if stored == "bool" else stored if stored in STORED_TYPES else "float32"
-    return Item.volume(home.take("volume", values, dtype), placement)
+    return Item.volume(home.take("volume", values, dtype), placement).with_up([0, 0, 1])
 
 
 def distance_item(distances: Table, region: Region) -> Item:
@@ -153,7 +153,8 @@ def item_of(thing: Any, home: Home) -> Item:
 
 def name_of(thing: Any) -> str:
     if is_path(thing):
-        return os.path.basename(os.path.abspath(os.fsdecode(thing)))
+        # A file's name need not be valid text.
+        return os.path.basename(os.path.abspath(os.fsencode(thing))).decode(errors="replace")
     if _is_mesh(thing):
         return "Mesh"
     if _is_array(thing) or isinstance(thing, list | tuple):

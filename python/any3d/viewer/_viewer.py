@@ -49,7 +49,7 @@ class Viewer:
 
         Args:
             title: The page's. By default it has the objects' names.
-            up: Which way is up. By default that is guessed from the first file or cloud, or else +y.
+            up: Which way is up. By default the first file, cloud or volume decides, or else it is +y.
             device: The one that draws. By default `ANY3D_DEVICE`, or else the best.
         """
         self._up = None if up is None else finite("up", up, 3)
