@@ -143,6 +143,23 @@ def test_the_mouse_and_the_keys_move_the_camera(visit, files):
         assert centre(upright, GREEN)[1] < centre(upright, RED)[1] - 0.1
 
 
+def test_pages_share_styles_but_not_cameras_and_a_reload_keeps_the_view(visit, files):
+    with Command("view", files["mesh"], files["cloud"]) as command, visit(command.address) as page:
+        first = page.picture()
+        with visit(command.address) as other:
+            other.picture()
+            other.drag(other.place(0.1, 0.1), other.place(0.3, 0.3))
+            moved = other.picture()
+            other.page.reload()
+            assert np.array_equal(other.picture(), moved)
+            other.label("Show mesh.ply").click()
+            expect(page.label("Show mesh.ply")).to_have_attribute("aria-pressed", "false")
+        now = page.picture()
+        assert not where(now, RED).any()
+        assert centre(now, GREEN) == pytest.approx(centre(first, GREEN), abs=0.005)
+        assert centre(now, GREEN) != pytest.approx(centre(moved, GREEN), abs=0.02)
+
+
 def test_touch_on_a_phone(visit, files):
     phone = {"size": (300, 340), "device_scale_factor": 1.5, "has_touch": True, "is_mobile": True}
     with Command("view", files["mesh"]) as command, visit(command.address, **phone) as page:
