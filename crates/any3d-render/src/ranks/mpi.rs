@@ -107,7 +107,9 @@ impl Link {
     }
 
     fn abort(&self, reason: &str) -> ! {
-        eprintln!("error: rank {}: {reason}", self.rank);
+        // In one write, or the messages of several ranks would mix.
+        let line = format!("error: rank {}: {reason}\n", self.rank);
+        eprint!("{line}");
         if !asks(self.calls.is_finalized) {
             // SAFETY: MPI is running.
             unsafe { (self.calls.abort)(self.constants.world, 1) };

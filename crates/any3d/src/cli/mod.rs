@@ -110,7 +110,9 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
             130
         }
         Err(error) => {
-            eprintln!("error: {error}");
+            // In one write, or the messages of several ranks would mix.
+            let line = format!("error: {error}\n");
+            eprint!("{line}");
             1
         }
     }
