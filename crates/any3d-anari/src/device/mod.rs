@@ -2,7 +2,7 @@
 
 mod properties;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use any3d_render::Denoiser;
@@ -25,7 +25,7 @@ pub struct State {
     stages: Vec<Stage>,
     team: Option<Team>,
     /// The frames that have communicators of their own, each with its address.
-    frame_teams: HashMap<Handle, (usize, Team)>,
+    frame_teams: BTreeMap<Handle, (usize, Team)>,
     /// Once it has been looked for. An error stays until it has been reported.
     denoiser: Option<Result<Arc<Denoiser>, Option<Notice>>>,
 }

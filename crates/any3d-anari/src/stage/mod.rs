@@ -9,7 +9,7 @@ mod volume;
 mod world;
 
 use std::any::Any;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use any3d_render::Array;
 use any3d_runtime::{Buffer, Device, Element, Error, Result};
@@ -28,9 +28,9 @@ struct Made {
 
 pub struct Stage {
     pub device: Device,
-    made: HashMap<Handle, Vec<Made>>,
+    made: BTreeMap<Handle, Vec<Made>>,
     /// For each world, and each frame that has a team of its own.
-    scenes: HashMap<Handle, Latest>,
+    scenes: BTreeMap<Handle, Latest>,
     /// About the objects that were left out.
     pub notices: Vec<Notice>,
 }
@@ -42,7 +42,7 @@ fn upload_rows<T: Element, const N: usize>(device: &Device, numbers: &[T]) -> Re
 
 impl Stage {
     pub fn new(device: Device) -> Self {
-        Self { device, made: HashMap::new(), scenes: HashMap::new(), notices: Vec::new() }
+        Self { device, made: BTreeMap::new(), scenes: BTreeMap::new(), notices: Vec::new() }
     }
 
     pub fn forget(&mut self, handle: Handle) {

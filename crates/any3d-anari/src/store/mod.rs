@@ -6,7 +6,7 @@ mod parameters;
 mod view;
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use array::{Array, Elements};
@@ -51,7 +51,7 @@ pub struct Object {
 
 #[derive(Default)]
 pub struct Store {
-    objects: HashMap<Handle, Object>,
+    objects: BTreeMap<Handle, Object>,
     /// Counts the changes.
     clock: u64,
     /// The last change that a world could have had a part in.
