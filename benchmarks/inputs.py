@@ -1,5 +1,7 @@
 """The generated inputs that several benchmarks share."""
 
+from typing import Any
+
 import numpy as np
 import numpy.typing as npt
 
@@ -16,7 +18,7 @@ def field(shape: str, side: int) -> Floats:
     return 0.7 - np.sqrt(x * x + y * y + z * z) + 0.1 * np.sin(11 * x) * np.sin(13 * y) * np.sin(7 * z)
 
 
-def gyroid(axis: Floats) -> Floats:
+def gyroid(axis: npt.NDArray[Any]) -> npt.NDArray[Any]:
     x, y, z = axis, axis[:, None], axis[:, None, None]
     return np.sin(x) * np.cos(y) + np.sin(y) * np.cos(z) + np.sin(z) * np.cos(x)
 

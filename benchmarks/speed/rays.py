@@ -16,7 +16,7 @@ import numpy.typing as npt
 import any3d
 from any3d.ray import Bvh
 from harness import torch_device
-from inputs import Floats
+from inputs import Floats, gyroid
 from speed.bench import Bench, Row, installed
 
 Faces: TypeAlias = npt.NDArray[np.int32]
@@ -24,9 +24,7 @@ SIDE, SLICE = 1024, 1 << 15
 
 
 def meshes(bench: Bench) -> Iterator[tuple[str, Floats, Faces]]:
-    x, y, z = np.ogrid[-12:12:232j, -12:12:232j, -12:12:232j]
-    gyroid = np.sin(x) * np.cos(y) + np.sin(y) * np.cos(z) + np.sin(z) * np.cos(x)
-    yield "gyroid", *any3d.marching_cubes(gyroid, 0.0, device="cpu")
+    yield "gyroid", *any3d.marching_cubes(gyroid(np.linspace(-12, 12, 232)).T, 0.0, device="cpu")
     mesh = any3d.mesh.read(bench.path("data/meshes/spot_triangulated.obj"), device="cpu")
     yield "spot", mesh.vertices.astype(np.float32), mesh.faces
 
